@@ -14,5 +14,7 @@ export const LIMITS = {
   errorCharacters: 4_000,
   queuedRequests: 10_000,
   backfillFirings: 1_000,
+  /** One call of `nextFireTimes`. */
+  fireTimes: 1_000_000,
   failovers: 3,
 } as const;
