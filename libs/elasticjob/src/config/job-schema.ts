@@ -17,8 +17,10 @@ const duration = (least: number): z.ZodNumber => wholeNumber(least, TEN_YEARS);
 const providerClass = z.custom<AnyClass>((value) => typeof value === 'function', {
   error: 'expected a provider class (an import cycle can leave one undefined)',
 });
-const nameOrClass = (name: z.ZodType<string, string>): z.ZodType<string | AnyClass> =>
-  z.union([name, providerClass], { error: 'expected a name or a provider class' });
+const nameOrClass = (readName: (name: string) => string): z.ZodType<string | AnyClass> =>
+  z
+    .union([word, providerClass], { error: 'expected a name or a provider class' })
+    .transform(parsedBy((given: string | AnyClass) => (typeof given === 'string' ? readName(given) : given)));
 
 /** Text that is kept as written, once `check` has accepted it. */
 const checkedBy = (check: (value: string) => unknown): z.ZodType<string, string> =>
@@ -43,7 +45,8 @@ const simpleClassName = (name: string): string => name.replace(/^.*[.$](?=.)/, '
 function normaliseStrategy(given: string): string {
   const name = simpleClassName(given);
   const builtIn = builtInStrategyName(name);
-  if (builtIn === undefined && !/^[A-Z_$].*[a-z]/.test(name)) {
+  // A name all in one case is meant as a built-in one. In mixed case it is a class, which only the application knows.
+  if (builtIn === undefined && !(/[a-z]/.test(name) && /[A-Z]/.test(name))) {
     throw new Error(`expected one of ${BUILT_IN_STRATEGY_NAMES.join(', ')}, or the class name of a provider`);
   }
   return builtIn ?? name;
@@ -54,7 +57,6 @@ function checkParentName(name: string): void {
   if (problem) throw new Error(`expected a job's name, but ${problem}`);
 }
 
-const strategyName = word.transform(parsedBy(normaliseStrategy));
 const placementShape = { labels: textMap.optional(), preferredZones: list(word).optional() };
 
 const pausePeriod = z
@@ -85,7 +87,7 @@ export const jobEditSchema = z
     jobParameter: text,
     description: text,
     props: textMap,
-    strategy: strategyName,
+    strategy: word.transform(parsedBy(normaliseStrategy)),
     placement: z.strictObject(placementShape),
     shardPlacements: list(z.strictObject({ items: list(wholeNumber(0)), ...placementShape })),
     broadcast: flag,
@@ -119,12 +121,12 @@ export const codeOnlyShape = {
   overwrite: flag,
   listeners: list(providerClass),
   jobListenerTypes: list(word),
-  jobErrorHandlerType: nameOrClass(word),
+  jobErrorHandlerType: nameOrClass((name) => name),
   isolation: z.union(
     [z.enum(['process', 'none']), z.strictObject({ memoryLimitMegabytes: wholeNumber(16).optional() })],
     { error: 'expected "process", "none" or { memoryLimitMegabytes }' },
   ),
-  elasticJobClass: nameOrClass(word.transform(simpleClassName)),
+  elasticJobClass: nameOrClass(simpleClassName),
   elasticJobType: word,
 };
 
@@ -140,7 +142,7 @@ export const IGNORED_JOB_OPTIONS = {
 export const jobOptionsSchema = jobEditSchema
   .extend({
     ...codeOnlyShape,
-    strategy: nameOrClass(strategyName),
+    strategy: nameOrClass(normaliseStrategy),
     jobBootstrapBeanName: text,
     jobExecutorThreadPoolSizeProviderType: text,
     jobExecutorServiceHandlerType: text,

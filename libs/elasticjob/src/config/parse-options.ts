@@ -52,9 +52,7 @@ function narrow(issue: Issue): Issue[] {
   const meant = issue.errors.find((issues) =>
     issues.every(({ code, path }) => path.length > 0 || code === 'unrecognized_keys'),
   );
-  const named = issue.errors[0]?.every(({ code }) => code === 'custom') ? issue.errors[0] : undefined;
-  const inner = meant ?? named;
-  return inner?.flatMap((each) => narrow({ ...each, path: [...issue.path, ...each.path] })) ?? [issue];
+  return meant?.flatMap((each) => narrow({ ...each, path: [...issue.path, ...each.path] })) ?? [issue];
 }
 
 function describe(issue: Issue, schema: Schema, input: unknown, subject: Subject): string {

@@ -39,7 +39,7 @@ export function readEnvironment(env: Environment, known: PlainObject): { options
     } else if (words[0] === 'jobs' || words[0] === 'defaults') {
       throw unknownJobOption(variable, words.slice(1));
     } else {
-      notices.push(`The variable ${variable} has no effect: it names no option.`);
+      notices.push(`The variable ${variable} names no option, so only a placeholder can use it.`);
     }
   }
   return { options, notices };

@@ -38,6 +38,7 @@ function readText(file: string): string {
 
 function parseDocuments(file: string): PlainObject[] {
   const source = readText(file);
+  refuseLookAlikes(file, source);
   const lineCounter = new LineCounter();
   // Every scalar stays text until the schema says otherwise, so that `010` and `1.10` keep their digits.
   // Errors are not made pretty, since that quotes lines, which may hold a password.
@@ -49,6 +50,17 @@ function parseDocuments(file: string): PlainObject[] {
       return document.toJS({ maxAliasCount: 100_000 });
     })
     .filter(isPlainObject);
+}
+
+/** YAML takes these for part of a key, and so would move an option out of its block or blame something else. */
+function refuseLookAlikes(file: string, source: string): void {
+  const lookAlike = /^ *[\u00a0\u3000]\s*[a-z][\w.-]*:|^ *[a-z][\w.-]*(:[\u00a0\u3000]|：)/;
+  const index = source.split('\n').findIndex((line) => lookAlike.test(line));
+  if (index < 0) return;
+  throw fileError(
+    `${file}, line ${index + 1}`,
+    'there is a no-break space, or a full-width space or colon, beside the key; type a plain one',
+  );
 }
 
 function firstProblem(document: Document, source: string): { offset: number; message: string } | undefined {
