@@ -79,6 +79,7 @@ describe('resolveJob', () => {
       'script.command.line': 'x',
       'http.headers.X-Key': 'x',
       dbPassword: 'x',
+      source: 'redis://:hunter2@cache',
       'api-key': 'x',
       ACCESS_TOKEN: 'x',
     };

@@ -4,7 +4,7 @@ import { checkJobSettings } from './check-job-settings.js';
 import { checkJobName } from './job-name.js';
 import { codeOnlyShape, jobEditSchema, jobOptionsSchema, type ParsedJobOptions } from './job-schema.js';
 import type { JobSettings, Placement, RetrySettings } from './job-settings.js';
-import { isLocalProp } from './local-props.js';
+import { staysLocal } from './local-props.js';
 import { mergeJobOptions, SCHEDULE_KEYS } from './merge-options.js';
 import { parseOptions, refusal, type Subject } from './parse-options.js';
 import { canonicalJson, squash } from './plain-values.js';
@@ -166,13 +166,13 @@ export function resolveJob(name: string, ...layers: (JobOptions | undefined)[]):
   const strategyClass = typeof strategy === 'function' && !builtInStrategyName(strategy.name) ? strategy : undefined;
   const stored = {
     ...Object.fromEntries(Object.entries(options).filter(([key]) => key in jobEditSchema.shape)),
-    props: Object.fromEntries(props.filter(([key]) => !isLocalProp(key))),
+    props: Object.fromEntries(props.filter((prop) => !staysLocal(prop))),
     strategy: typeof strategy === 'function' ? (builtInStrategyName(strategy.name) ?? strategy.name) : strategy,
   };
   return {
     name,
     settings: completeSettings(stored, subject),
-    localProps: Object.fromEntries(props.filter(([key]) => isLocalProp(key))),
+    localProps: Object.fromEntries(props.filter(staysLocal)),
     overwrite: options.overwrite,
     // Listeners add up, so that one in `defaults` serves every job.
     listeners: [...new Set(parsed.flatMap((layer) => layer.listeners ?? []))],
@@ -194,7 +194,7 @@ export function applyJobEdit(name: string, settings: JobSettings, edit: JobEdit)
     throw refusal(subject, `${codeOnly} cannot be edited. Set it in the application's code or configuration.`);
   }
   const changes = parseOptions(jobEditSchema, edit, subject);
-  const localProp = Object.keys(changes.props ?? {}).find(isLocalProp);
+  const localProp = Object.entries(changes.props ?? {}).find(staysLocal)?.[0];
   if (localProp) {
     throw refusal(
       subject,

@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import { EmbeddedStore } from '../registry/embedded/embedded-store.js';
 import { systemClock } from '../support/clock.js';
+import { IGNORED_JOB_OPTIONS, jobOptionsSchema } from './job-schema.js';
 import { resolveModuleOptions } from './module-options.js';
+import { moduleOptionsSchema } from './module-schema.js';
 
 const regCenter = { serverLists: 'zk:2181', namespace: 'jobs' };
 
@@ -106,5 +109,14 @@ describe('resolveModuleOptions', () => {
   ])('keeps the secret out of the error for %j', (raw) => {
     expect(() => resolveModuleOptions(raw)).toThrow('is not valid');
     expect(() => resolveModuleOptions(raw)).not.toThrow('hunter2');
+  });
+});
+
+describe('the reference', () => {
+  it('has a row for every option', () => {
+    const reference = readFileSync('docs/configuration.md', 'utf8');
+    const options = Object.keys({ ...moduleOptionsSchema.shape, ...jobOptionsSchema.shape });
+    const missing = options.filter((option) => !new RegExp(`^\\| \`${option}[.\`]`, 'm').test(reference));
+    expect(missing).toEqual(['notices', ...Object.keys(IGNORED_JOB_OPTIONS)]);
   });
 });

@@ -89,6 +89,6 @@ function childSchema(parent: Schema, key: string): Schema {
 /** An object may have a secret anywhere inside, so only simple values are shown. */
 function show(value: unknown): string | undefined {
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
-  if (typeof value !== 'string' || /:\/\/|:[^\s@]*@/.test(value)) return undefined;
+  if (typeof value !== 'string' || /:\/\/|:[^\s@]*@/.test(value.slice(0, 1000))) return undefined;
   return JSON.stringify(value.length > 120 ? `${value.slice(0, 120)}…` : value);
 }

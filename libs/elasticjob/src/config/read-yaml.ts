@@ -44,10 +44,10 @@ function parseDocuments(file: string): PlainObject[] {
   // Errors are not made pretty, since that quotes lines, which may hold a password.
   const options = { schema: 'failsafe', customTags: ['null' as const], merge: true, prettyErrors: false, lineCounter };
   return parseAllDocuments(source, options)
-    .map((document): unknown => {
+    .map((document) => {
       const problem = firstProblem(document, source);
       if (problem) throw fileError(`${file}, line ${lineCounter.linePos(problem.offset).line}`, problem.message);
-      return document.toJS({ maxAliasCount: 100_000 });
+      return document.toJS({ maxAliasCount: 100_000 }) as unknown;
     })
     .filter(isPlainObject);
 }

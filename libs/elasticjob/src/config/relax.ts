@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { deepMerge, flatten, isPlainObject, type PlainObject } from './plain-values.js';
 import { accepts, elementOf, findOption, formsOf, optionsOf, type Schema, valueOf } from './schema-forms.js';
 
+const LONGEST_OPTION_NAME = 64;
 const booleanText = z.stringbool();
 
 /**
@@ -15,7 +16,7 @@ export function relax(schema: Schema, value: unknown): unknown {
   if (Array.isArray(value)) return relaxList(schema, value);
   if (typeof value === 'string') return relaxText(schema, value);
   if (typeof value !== 'number' && typeof value !== 'boolean') return value;
-  if (accepts(schema, typeof value as 'number' | 'boolean')) return value;
+  if (accepts(schema, typeof value)) return value;
   return accepts(schema, 'string') ? String(value) : elementOf(schema) ? relaxList(schema, [value]) : value;
 }
 
@@ -69,7 +70,7 @@ function relaxSection(options: ReadonlyMap<string, Schema>, object: PlainObject)
 function splitOption(options: ReadonlyMap<string, Schema>, key: string, value: unknown): Entry | undefined {
   const whole = findOption(options, key);
   if (whole) return [whole, value];
-  for (const { index } of key.matchAll(/[.[]/g)) {
+  for (const { index } of key.slice(0, LONGEST_OPTION_NAME).matchAll(/[.[]/g)) {
     const name = findOption(options, key.slice(0, index));
     if (name) return [name, { [key.slice(index).replace(/^\.|^\[(\d+)\]/, '$1')]: value }];
   }
