@@ -17,4 +17,6 @@ export const LIMITS = {
   /** One call of `nextFireTimes`. */
   fireTimes: 1_000_000,
   failovers: 3,
+  /** The body of a request to the console. */
+  requestBytes: 262_144,
 } as const;

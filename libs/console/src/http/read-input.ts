@@ -1,0 +1,31 @@
+import type { Context } from 'hono';
+import type { z } from 'zod';
+import type { Route } from '../api/route.js';
+import { HttpError } from './http-error.js';
+
+function check(schema: z.ZodType | undefined, value: unknown): unknown {
+  const result = schema?.safeParse(value);
+  if (!result?.error) return result?.data;
+  const problems = result.error.issues.slice(0, 5).map(({ path, message }) => [...path, message].join(': '));
+  throw new HttpError('INVALID_ARGUMENT', problems.join('; '));
+}
+
+async function readJson(http: Context): Promise<unknown> {
+  const text = await http.req.text();
+  if (text === '') return {};
+  // No form can send this type, which is a second defence against cross-site requests.
+  if (!/^application\/json\b/i.test(http.req.header('Content-Type') ?? '')) {
+    throw new HttpError('NOT_JSON', 'Send the body with "Content-Type: application/json".');
+  }
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new HttpError('INVALID_ARGUMENT', 'The body is not valid JSON.');
+  }
+}
+
+/** The query and the body, as the route's schemas admit them. */
+export async function readInput(http: Context, route: Route): Promise<{ query: unknown; body: unknown }> {
+  const { cluster, ...query } = http.req.query();
+  return { query: check(route.query, query), body: route.body && check(route.body, await readJson(http)) };
+}

@@ -1,0 +1,20 @@
+import type { z } from 'zod';
+import type * as answers from '../../../src/api/responses.js';
+
+export type Session = z.infer<typeof answers.sessionSchema>;
+export type Clusters = z.infer<typeof answers.clustersSchema>;
+export type Overview = z.infer<typeof answers.overviewSchema>;
+export type Statistics = z.infer<typeof answers.statisticsSchema>;
+export type JobSummary = z.infer<typeof answers.jobSummarySchema>;
+export type JobPage = z.infer<typeof answers.jobPageSchema>;
+export type Job = z.infer<typeof answers.jobDetailSchema>;
+export type Graph = z.infer<typeof answers.graphSchema>;
+export type Preview = z.infer<typeof answers.previewSchema>;
+export type Instance = z.infer<typeof answers.instanceSchema>;
+export type QueuedRequest = z.infer<typeof answers.requestSchema>;
+export type Run = z.infer<typeof answers.runSchema>;
+export type RunPage = z.infer<typeof answers.runPageSchema>;
+export type EventPage = z.infer<typeof answers.eventPageSchema>;
+export type Settings = Job['settings'];
+export type Shard = Job['shards'][number];
+export type Status = JobSummary['status'] | Run['status'] | Shard['state'];

@@ -1,0 +1,15 @@
+import type { ReactNode } from 'react';
+import type { JobSummary } from '../../api/types.js';
+import { useText } from '../../shell/preferences.js';
+
+export function JobTags({ job }: { job: JobSummary }): ReactNode {
+  const text = useText();
+  return (
+    <>
+      {job.runtime === 'java' && <span className="tag warn">Java</span>}
+      {job.typeName && job.typeName !== 'SIMPLE' && <span className="tag">{job.typeName}</span>}
+      {job.handler && <span className="tag">@{job.handler}</span>}
+      {job.paused && job.status !== 'paused' && <span className="tag">{text.status.paused}</span>}
+    </>
+  );
+}
