@@ -224,8 +224,15 @@ export class ZookeeperSession implements Session {
   private detach(): void {
     if (!this.attached) return;
     this.attached = false;
-    for (const call of this.pending.unanswered()) trackMembership(this.membership, call);
+    const unanswered = this.pending.unanswered();
     this.pending.loseWrites();
+    for (const call of unanswered) {
+      trackMembership(this.membership, call);
+      // With a digest, a create may have stopped halfway. Reading the node clears that up, before a listing can show it.
+      if (call[0] === 'create' && this.#settings.digest && call[3] !== 'ephemeral-sequential') {
+        this.call(['exists', call[1], false], undefined).catch(() => undefined);
+      }
+    }
     this.emit('disconnected');
   }
 

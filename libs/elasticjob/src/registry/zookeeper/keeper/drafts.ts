@@ -18,7 +18,10 @@ export function isDraft(node: RegistryNode): boolean {
 }
 
 export class Drafts {
-  constructor(private readonly link: Link) {}
+  constructor(
+    private readonly link: Link,
+    private readonly serverTime: () => number,
+  ) {}
 
   async create([, wanted, data, mode]: CreateCall): Promise<Answer> {
     for (;;) {
@@ -46,7 +49,7 @@ export class Drafts {
     for (let pause = 1; ; pause = Math.min(pause * 2, 100)) {
       const found = await this.inspect(path);
       if (typeof found === 'string') return;
-      if (performance.now() >= deadline) break;
+      if (performance.now() >= deadline || this.serverTime() - found.ctime.getTime() > patience) break;
       await sleep(pause);
     }
     const children = await completed<string[] | null, unknown>((done) => this.link.children(path, false, done));

@@ -107,7 +107,7 @@ export class Keeper {
   }
 
   private async attach(): Promise<void> {
-    const link = await this.finder.find(this.credentials);
+    const link = await this.finder.find(this.credentials, this.leaving ? 'first' : 'last');
     if (link === 'expired') {
       this.outbox.send(['ended', 'REGISTRY_UNAVAILABLE', 'the session has expired']);
       return this.exit();
@@ -133,7 +133,7 @@ export class Keeper {
 
   private treeOn(link: Link): Tree {
     const open = new OpenTree(link, (stat) => this.view.noteWrite(stat));
-    return this.settings.digest ? new ProtectedTree(open, new Drafts(link)) : open;
+    return this.settings.digest ? new ProtectedTree(open, new Drafts(link, () => this.view.serverTime())) : open;
   }
 
   /** No call is served before the first probe: only a write brings a newly chosen server up to date. */

@@ -20,7 +20,8 @@ export class ServerFinder {
     return this.candidates().length > 1;
   }
 
-  async find(credentials: Credentials | undefined): Promise<Link | 'expired'> {
+  /** To close a session, the server that has just answered is the best bet. Otherwise it has just failed. */
+  async find(credentials: Credentials | undefined, lastServer: 'first' | 'last'): Promise<Link | 'expired'> {
     const timeout = this.settings.sessionTimeoutMilliseconds;
     for (let round = 0; ; round++) {
       const patience = Math.min(Math.min(1_000, timeout / 4) * 2 ** round, timeout / 2);
@@ -30,7 +31,7 @@ export class ServerFinder {
       const troubles = this.settings.servers
         .filter(({ host }) => !this.addresses.has(host))
         .map(({ host }) => `${host} is not a known host`);
-      for (const server of this.candidates()) {
+      for (const server of lastServer === 'last' ? this.candidates() : this.candidates().reverse()) {
         const link = new Link(this.driver, server);
         const failure = await link.open(this.settings, credentials, patience);
         if (failure === 'expired') return failure;
@@ -54,7 +55,7 @@ export class ServerFinder {
       );
   }
 
-  /** In random order, to spread the clients, but the server that was just lost comes last. */
+  /** In random order, to spread the clients, but the server last used comes last. */
   private candidates(): string[] {
     const all = this.settings.servers.flatMap(({ host, port }) =>
       (this.addresses.get(host) ?? []).map((address) => `${address}:${port}`),

@@ -15,6 +15,10 @@ export class ServerView {
     private readonly onOffset: (offset: number) => void,
   ) {}
 
+  serverTime(): number {
+    return systemClock.monotonic() + this.offset;
+  }
+
   /** The server stamped the write before now, so each reply gives a lower bound of its clock. The highest is kept. */
   noteWrite(stat: DriverStat): void {
     if (stat.mzxid > this.highWater.transaction) this.highWater = { ...this.highWater, transaction: stat.mzxid };
