@@ -32,7 +32,7 @@ export class RollupWriter {
 
   /** Writes now, if that is little work. */
   catchUp(): Promise<void> {
-    return this.lastRoundRows < 1_000 ? this.write() : Promise.resolve();
+    return this.lastRoundRows < 1_000 ? this.write() : this.rounds;
   }
 
   close(): Promise<void> {
