@@ -10,6 +10,7 @@ export type ElasticJobErrorCode =
   | 'NEWER_FORMAT'
   | 'CLAIM_LOST'
   | 'REGISTRY_UNAVAILABLE'
+  | 'HISTORY_UNAVAILABLE'
   | 'MISSING_PACKAGE';
 
 /** Every refusal by the library. Branch on `code`; the message names the cause and what is accepted. */

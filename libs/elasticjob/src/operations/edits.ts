@@ -1,0 +1,167 @@
+import { differingFields, withFieldsOf } from '../cluster/declaration.js';
+import { clusterPaths, jobPaths } from '../cluster/paths.js';
+import { withSettings } from '../cluster/plan-changes.js';
+import { createPlan } from '../cluster/plan-repair.js';
+import { changePlan, readPlan, usablePlan } from '../cluster/plan-store.js';
+import type { Plan } from '../cluster/plan.js';
+import { removeJob } from '../cluster/removal.js';
+import { nodeNameProblem } from '../config/job-name.js';
+import { applyJobEdit, defaultJobSettings, type JobEdit } from '../config/job-options.js';
+import type { JobSettings } from '../config/job-settings.js';
+import { refuseDependencyCycle } from '../firing/dependency-cycle.js';
+import { createNode, removeNode } from '../registry/nodes.js';
+import { ElasticJobError } from '../support/errors.js';
+import { sortedItems } from '../support/items.js';
+import { sameJson } from '../support/same-json.js';
+import { checkItems, invalid, type OperationContext } from './operation-context.js';
+
+export async function setPaused(
+  context: OperationContext,
+  jobName: string,
+  paused: boolean,
+  chosen: number[] | undefined,
+): Promise<void> {
+  await changePlan(context, jobName, (plan) => {
+    const items = checkItems({ jobName, plan }, chosen);
+    if (items) {
+      const named = new Set(items);
+      return {
+        ...plan,
+        pausedItems: paused
+          ? sortedItems([...plan.pausedItems, ...items])
+          : plan.pausedItems.filter((item) => !named.has(item)),
+      };
+    }
+    return paused ? { ...plan, paused } : { ...withSettings(plan, { ...plan.settings, disabled: false }), paused };
+  });
+}
+
+/** Follows `dependsOn` upwards through the stored plans. */
+async function checkDependencies({ session }: OperationContext, name: string, settings: JobSettings): Promise<void> {
+  const jobs = [{ name, settings }];
+  for (const job of jobs) {
+    for (const parent of job.settings.dependsOn.filter((wanted) => !jobs.some((known) => known.name === wanted))) {
+      const { plan } = await readPlan(session, parent);
+      if (plan) jobs.push({ name: parent, settings: plan.settings });
+      else if (job.name === name) throw invalid(name, `dependsOn names "${parent}", but there is no such job.`);
+    }
+  }
+  refuseDependencyCycle(jobs, 'INVALID_ARGUMENT');
+}
+
+/** Lists a job with its parents at once, so that their next firing counts even before the job's leader has looked. */
+async function linkParents(context: OperationContext, name: string, { dependsOn }: JobSettings): Promise<void> {
+  const link = (plan: Plan): Plan =>
+    plan.dependents.includes(name) ? plan : { ...plan, dependents: [...plan.dependents, name] };
+  await Promise.all(dependsOn.map((parent) => changePlan(context, parent, link)));
+}
+
+/** Applies `edit` to the newest settings, so that it undoes no other edit. */
+export async function changeSettings(
+  context: OperationContext,
+  jobName: string,
+  edit: (plan: Plan) => JobSettings,
+  { revision, dryRun }: { revision?: number; dryRun?: boolean } = {},
+): Promise<JobSettings> {
+  const change = (plan: Plan): Plan => {
+    const changed = withSettings(plan, edit(plan));
+    if (revision !== undefined && plan.revision !== revision && changed !== plan) {
+      throw new ElasticJobError(
+        'CONFLICT',
+        `Job "${jobName}" was changed by someone else since revision ${revision}. Read it again, and repeat the edit.`,
+      );
+    }
+    return changed;
+  };
+  const { plan } = await context.plan(jobName);
+  const preview = change(plan).settings;
+  const newParents = !sameJson(preview.dependsOn, plan.settings.dependsOn);
+  if (newParents) await checkDependencies(context, jobName, preview);
+  if (dryRun) return preview;
+  const { settings } = await changePlan(context, jobName, change);
+  if (newParents) await linkParents(context, jobName, settings);
+  return settings;
+}
+
+export function declaredAgain(
+  jobName: string,
+  { declared, settings }: Plan,
+  fields: (keyof JobSettings)[] | undefined,
+): JobSettings {
+  if (!declared)
+    throw new ElasticJobError(
+      'UNSUPPORTED',
+      `Job "${jobName}" is not declared in code, so there is nothing to reset it to.`,
+    );
+  const differing = differingFields(declared, settings);
+  const chosen = fields ? differing.filter((field) => fields.includes(field)) : differing;
+  return applyJobEdit(jobName, withFieldsOf(declared, chosen, settings), {});
+}
+
+export async function upsertJob(
+  context: OperationContext,
+  name: string,
+  handler: string,
+  edit: JobEdit,
+  defaultTimeZone: string,
+): Promise<void> {
+  const { session } = context;
+  if (typeof handler !== 'string' || nodeNameProblem(handler))
+    throw invalid(name, `handler must be the name of a @JobHandler, not ${JSON.stringify(handler)}.`);
+  const settings = applyJobEdit(name, defaultJobSettings(), edit);
+  // A worker leaves this node when it first offers the handler, so a job can be made while all workers are down.
+  if (!(await session.exists(clusterPaths.handler(handler)))) {
+    const offered = (await session.children(clusterPaths.handlers)) ?? [];
+    throw invalid(
+      name,
+      `no instance has offered a @JobHandler named "${handler}". Known handlers: ${offered.sort().join(', ') || 'none'}.`,
+    );
+  }
+  await checkDependencies(context, name, settings);
+  for (;;) {
+    const reading = await readPlan(session, name);
+    if (reading.plan?.removed) await removeJob(session, reading);
+    else if (reading.plan || reading.fault === 'newer') {
+      const before = usablePlan(name, reading).plan.handler;
+      if (before === undefined)
+        throw new ElasticJobError(
+          'CONFLICT',
+          `Job "${name}" is declared in code. Edit it with update(), or choose another name.`,
+        );
+      await changePlan(context, name, (plan) => ({ ...withSettings(plan, settings), handler }));
+      if (before !== handler) await removeNode(session, `${clusterPaths.handler(before)}/${name}`);
+      break;
+    } else if (
+      await createPlan(
+        context,
+        name,
+        { typeName: handler, handler, settings, defaultTimeZone },
+        context.random,
+        reading.stat,
+      )
+    )
+      break;
+  }
+  await createNode(session, `${clusterPaths.handler(handler)}/${name}`);
+  await linkParents(context, name, settings);
+}
+
+export async function removeFromCluster(context: OperationContext, jobName: string): Promise<void> {
+  const { session } = context;
+  const reading = await readPlan(session, jobName);
+  // A removal that was interrupted is finished.
+  const stored = reading.plan ? reading : usablePlan(jobName, reading);
+  if (!stored.plan.removed) {
+    const members = stored.plan.handler === undefined ? await session.children(jobPaths.instances(jobName)) : [];
+    if (members?.length) {
+      throw new ElasticJobError(
+        'CONFLICT',
+        `Job "${jobName}" is declared in the code of ${members.join(', ')}, which would make it again. Pause it, or deploy without it first.`,
+      );
+    }
+    await changePlan(context, jobName, (plan) => ({ ...plan, removed: true })).catch((error: unknown) => {
+      if (!(error instanceof ElasticJobError && error.code === 'JOB_NOT_FOUND')) throw error;
+    });
+  }
+  await removeJob(session, stored);
+}

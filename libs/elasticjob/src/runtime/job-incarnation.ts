@@ -1,0 +1,153 @@
+import { Leader, type LeaderTools } from '../cluster/leader.js';
+import type { JobHost, JobMemory, LiveJob } from '../cluster/live-job.js';
+import { Watched } from '../cluster/loop.js';
+import type { PlanReading, StoredPlan } from '../cluster/plan-store.js';
+import type { Pool } from '../execution/capacity.js';
+import type { RunHandler } from '../execution/job-handler.js';
+import { type Queue, readQueue } from '../firing/queue.js';
+import type { ProblemKind } from '../listener/events.js';
+import { ListenerService } from '../listener/listener-service.js';
+import { ShardLoop } from '../shard/shard-loop.js';
+import { sameJson } from '../support/same-json.js';
+import { deferred, type Deferred } from '../support/waiting.js';
+import type { JobCode } from './job-definition.js';
+
+/** A job's code, and what this process remembers of it. */
+export interface LocalJob {
+  readonly name: string;
+  readonly code: JobCode;
+  readonly handler: RunHandler;
+  readonly pool?: Pool;
+  readonly memory: JobMemory;
+  /** Set for a job that the application declares. */
+  readonly declaration?: LeaderTools['declaration'];
+  /** Set for a job made at run time. */
+  readonly handlerName?: string;
+}
+
+/** This instance's standing in the job. */
+export interface Standing {
+  /** Whether it may start work. */
+  readonly active: boolean;
+  readonly draining: boolean;
+  readonly leads: boolean;
+}
+
+/** One incarnation of a job under one session: this instance's shards of it and, at times, its leader. */
+export class JobIncarnation implements LiveJob {
+  readonly name: string;
+  readonly code: JobCode;
+  readonly handler: RunHandler;
+  readonly pool?: Pool;
+  readonly memory: JobMemory;
+  readonly queue: Watched<Queue>;
+  readonly shards = new Map<number, ShardLoop>();
+  leader?: Leader;
+  draining = false;
+  gone = false;
+  private owned: ReadonlySet<number> = new Set();
+  private readonly listeners: ListenerService;
+  private planRead?: Deferred;
+
+  constructor(
+    local: LocalJob,
+    readonly host: JobHost,
+    public stored: StoredPlan,
+    private readonly plan: Watched<PlanReading>,
+    private readonly leaderTools: LeaderTools,
+  ) {
+    ({ name: this.name, code: this.code, handler: this.handler, pool: this.pool, memory: this.memory } = local);
+    this.listeners = new ListenerService(this);
+    const { scope } = host;
+    this.queue = new Watched(
+      scope,
+      (watcher) => readQueue(scope.session, stored.paths, this.queue.value, watcher),
+      () => this.queueChanged(),
+      this.name,
+    );
+  }
+
+  get planIsFresh(): boolean {
+    return this.plan.fresh && this.plan.value === this.stored;
+  }
+
+  get ownedCount(): number {
+    return this.owned.size;
+  }
+
+  async catchUp(): Promise<boolean> {
+    while (!this.gone && !this.planIsFresh) await (this.planRead ??= deferred()).promise;
+    return !this.gone;
+  }
+
+  owns(item: number): boolean {
+    return this.owned.has(item);
+  }
+
+  report(kind: ProblemKind, message: string, item?: number): void {
+    this.host.scope.report(kind, message, this.name, item);
+  }
+
+  /** Takes in a newer plan. `update` must follow. */
+  adopt(stored: StoredPlan): void {
+    const { nextLayout } = stored.plan;
+    // The leader is about to wait on the records, so none may hold something that its assignee has not seen.
+    if (nextLayout && nextLayout.generation !== this.stored.plan.nextLayout?.generation) this.rereadShards();
+    this.stored = stored;
+    this.wakeShards();
+    this.planRead?.resolve();
+    this.planRead = undefined;
+  }
+
+  /** Called when the plan, the members or this instance's standing may have changed. */
+  update({ active, draining, leads }: Standing): void {
+    const { scope } = this.host;
+    const items = (active && this.stored.plan.assignment[scope.instanceId]) || [];
+    const reassigned = !sameJson(items, [...this.owned]);
+    if (reassigned) {
+      this.owned = new Set(items);
+      for (const item of items)
+        if (!this.shards.has(item)) this.shards.set(item, new ShardLoop(this, item, this.listeners));
+      scope.events.emit({ type: 'assigned', jobName: this.name, items });
+    }
+    if (reassigned || draining !== this.draining) {
+      this.draining = draining;
+      this.wakeShards();
+    }
+    if (leads) (this.leader ??= new Leader(this, this.leaderTools)).wake();
+    else this.resign();
+  }
+
+  wakeShards(): void {
+    for (const shard of this.shards.values()) shard.wake();
+  }
+
+  rereadShards(): void {
+    for (const item of this.owned) this.shards.get(item)?.reread();
+  }
+
+  /** Resolves once this instance's outcomes are stored, and the firings that they complete are concluded. */
+  async flush(): Promise<void> {
+    await Promise.all([...this.shards.values()].map((shard) => shard.idle()));
+    await this.leader?.flush();
+  }
+
+  stop(): void {
+    this.gone = true;
+    this.owned = new Set();
+    this.queue.stop();
+    this.resign();
+    for (const shard of this.shards.values()) shard.stop();
+    this.planRead?.resolve();
+  }
+
+  private resign(): void {
+    this.leader?.stop();
+    this.leader = undefined;
+  }
+
+  private queueChanged(): void {
+    if (this.queue.value?.requests.size) this.wakeShards();
+    this.leader?.queueChanged();
+  }
+}

@@ -1,0 +1,353 @@
+/**
+ * One shard on one instance: read the record, decide, write, and run.
+ *
+ * The record is the only authority. A handler starts only after a version-checked write has put this session's id
+ * there, the plan has been looked at again, and the lease holds. A claim is taken from its owner only when that
+ * session's node is gone. Every other instance that believes the shard is its own just loses the write.
+ */
+import type { LiveJob } from '../cluster/live-job.js';
+import { Loop } from '../cluster/loop.js';
+import { clusterPaths } from '../cluster/paths.js';
+import type { Scope } from '../cluster/scope.js';
+import { Attempt } from '../execution/attempt.js';
+import type { Ticket } from '../execution/capacity.js';
+import { overdueAt } from '../execution/overdue.js';
+import { publishResult } from '../firing/results.js';
+import type { ListenerService } from '../listener/listener-service.js';
+import { SessionEndedError } from '../registry/registry.js';
+import type { Cancel } from '../support/clock.js';
+import { deferred } from '../support/waiting.js';
+import { decide, type Decision, isCancelled, replacedAt, type Snapshot, stillStands } from './decide.js';
+import type { ShardOutcome } from './outcome.js';
+import { RecordStore } from './record-store.js';
+import { describeRun, type Run, type ShardName, type ShardRecord, type Slot } from './record.js';
+import { RequestCursor } from './request-cursor.js';
+import { claim, type Ending, type Moment, pass, settle } from './transitions.js';
+
+const LEAST_LATENESS = 60_000;
+const LEASE_RETRY = 100;
+
+/** Whether a step goes on at once, or rests until something wakes it. */
+type Next = 'again' | 'rest';
+
+export class ShardLoop {
+  private readonly scope: Scope;
+  private readonly name: ShardName;
+  private readonly loop: Loop;
+  private readonly store: RecordStore;
+  private readonly requests: RequestCursor;
+  private attempt?: Attempt;
+  private cancelReplacement?: Cancel;
+  private ticket?: Ticket;
+  private waited = false;
+  /** Whether others may have written the record since it was read. */
+  private stale = false;
+  /** Every plan that applies before this time has been announced here. */
+  private syncedAt = -Infinity;
+  private reportedOverdue?: number;
+  /** Checkpoints and the release of a claim go one at a time. */
+  private claimWrites: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly job: LiveJob,
+    private readonly item: number,
+    private readonly listeners: ListenerService,
+  ) {
+    this.scope = job.host.scope;
+    this.name = { jobName: job.name, incarnation: job.stored.plan.incarnation, item };
+    this.loop = new Loop(this.scope, () => this.step(), job.name);
+    this.store = new RecordStore(this.scope, this.name, job.stored.paths.record(item), () => this.jobStands());
+    this.requests = new RequestCursor(job, item);
+  }
+
+  /** The attempt that holds the claim here. */
+  get running(): Attempt | undefined {
+    return this.attempt;
+  }
+
+  wake(): void {
+    if (this.attempt) this.review(this.attempt);
+    this.loop.wake();
+  }
+
+  /** Looks at the node again, in case someone changed it by hand. */
+  reread(): void {
+    this.stale = true;
+    this.loop.wake();
+  }
+
+  idle(): Promise<void> {
+    return this.loop.idle();
+  }
+
+  stop(): void {
+    this.loop.stop();
+    this.attempt?.abort('lease-lost');
+    if (!this.attempt) this.returnTicket();
+  }
+
+  private async step(): Promise<void> {
+    let next: Next;
+    do next = await this.advance();
+    while (next === 'again');
+  }
+
+  private advance(): Next | Promise<Next> {
+    const { job, item, store } = this;
+    if (job.gone || !job.planIsFresh) return 'rest';
+    // A result is this instance's to publish even if the shard has moved on, as when the last instance stops.
+    if (store.record?.unpublished) return this.publish(store.record);
+    if (!job.owns(item)) return this.letGo();
+    const record = this.stale ? undefined : store.record;
+    if (!record) return this.load();
+    if (record.run?.owner !== undefined) return this.watchOwner(record.run.owner);
+    const unwinding = job.memory.unwinding.get(item);
+    if (unwinding) {
+      void unwinding.then(this.loop.wake);
+      return 'rest';
+    }
+
+    const candidate = record.run ? undefined : this.requests.candidate();
+    const request = candidate && this.requests.confirmed(candidate, record);
+    if (candidate && !request) {
+      return this.requests.check(candidate, record).then((open) => {
+        // Someone else served it, so the record has changed too.
+        if (!open) this.stale = true;
+        return 'again';
+      });
+    }
+    const snapshot = this.snapshot(record, request);
+    return this.act(snapshot, decide(snapshot));
+  }
+
+  private snapshot(stored: ShardRecord, request: Snapshot['request']): Snapshot {
+    const { host } = this.job;
+    const { plan, timeline } = this.job.stored;
+    const now = this.scope.now();
+    return {
+      plan,
+      timeline,
+      record: this.waited ? { ...stored, waitedUntil: now } : stored,
+      item: this.item,
+      instanceId: this.scope.instanceId,
+      now,
+      request,
+      keepsSchedule: host.keepsSchedule,
+      lateness: Math.max(LEAST_LATENESS, 2 * this.scope.session.timeoutMilliseconds),
+      cutOffUntil: host.cutOffUntil,
+      forgottenUntil: host.forgottenUntil,
+    };
+  }
+
+  private act({ record, now }: Snapshot, decision: Decision): Next | Promise<Next> {
+    if (decision.action === 'start') {
+      const { host, pool, stored } = this.job;
+      this.ticket ??= host.capacity.request(pool, stored.plan.settings.priority, decision.slot.dueAt, this.loop.wake);
+      if (this.ticket.granted) return this.start(record, decision.slot);
+      this.waited = true;
+      return 'rest';
+    }
+    this.returnTicket();
+    if (decision.action === 'wait') {
+      this.loop.wakeBy(decision.until);
+      return 'rest';
+    }
+    // Passing cannot be taken back, so a write first flushes any announcement of a plan that would run these slots.
+    if (decision.times && this.syncedAt < this.job.stored.timeline.dueAt(decision.times.last)) {
+      return this.store.write(record).then((written) => {
+        if (written) this.syncedAt = now;
+        return 'again';
+      });
+    }
+    return this.record(pass(record, decision, this.moment()));
+  }
+
+  private async load(): Promise<Next> {
+    this.stale = false;
+    const record = await this.store.load();
+    if (record) this.job.host.journal?.recover(record.outcomes);
+    return record ? 'again' : 'rest';
+  }
+
+  private async letGo(): Promise<Next> {
+    const { record } = this.store;
+    const { waited } = this;
+    this.returnTicket();
+    // The next assignee must not take the wait for a misfire.
+    if (waited && record && !record.run) await this.store.write({ ...record, waitedUntil: this.scope.now() });
+    this.stale = true;
+    return 'rest';
+  }
+
+  private async publish(record: ShardRecord): Promise<Next> {
+    const outcome = record.outcomes.at(-1);
+    if (outcome) {
+      await publishResult(this.scope.session, this.job.stored.paths, outcome);
+      this.requests.markServed(outcome.firingId);
+    }
+    await this.store.write({ ...record, unpublished: undefined });
+    return 'again';
+  }
+
+  /** Waits for another session's claim, or ends it if that session is gone. */
+  private async watchOwner(owner: string): Promise<Next> {
+    const { job, scope, item } = this;
+    this.returnTicket();
+    // The owner is asked about after the record that names it was read, since a list of members can predate it.
+    const [record, alive] = await Promise.all([
+      this.store.load(this.loop.wake),
+      // No run here holds this claim, or this step would not be running.
+      owner !== scope.instanceId && scope.session.exists(clusterPaths.node(owner), this.loop.wake),
+    ]);
+    if (!record) return 'rest';
+    const { run, token } = record;
+    if (run?.owner !== owner || !job.planIsFresh) return 'again';
+    if (!alive) {
+      const known = job.memory.unsettled.get(item);
+      job.memory.unsettled.delete(item);
+      const ending: Ending = known?.token === token ? known.ending : { kind: 'died' };
+      const settled = settle(record, run, ending, this.moment(), scope.random());
+      if (ending.kind !== 'unstarted') return this.record(settled);
+      await this.store.write(settled);
+      return 'again';
+    }
+    const overdue = overdueAt(job.stored, run.startedAt);
+    if (overdue > scope.now()) this.loop.wakeBy(overdue);
+    else if (this.reportedOverdue !== token) {
+      this.reportedOverdue = token;
+      job.report(
+        'overdue',
+        `The run that ${owner} started at ${new Date(run.startedAt).toISOString()} still holds the shard.`,
+        item,
+      );
+    }
+    return 'rest';
+  }
+
+  /** Writes a record whose last outcome is new. */
+  private async record(record: ShardRecord): Promise<Next> {
+    if (await this.store.write(record))
+      this.scope.events.emit({ type: 'run-finished', outcome: record.outcomes.at(-1)! });
+    return 'again';
+  }
+
+  private async start(record: ShardRecord, slot: Slot): Promise<Next> {
+    const { job, item } = this;
+    const claimed = claim(record, slot, this.moment());
+    const { run, token } = claimed;
+    const attempt = new Attempt(job, describeRun(this.name, run, token), run, (checkpoint) =>
+      this.saveCheckpoint(token, checkpoint),
+    );
+    const group = this.listeners.enter(slot, item);
+    let outcome: ShardOutcome | undefined;
+    job.memory.unsettled.set(item, { token, ending: { kind: 'unstarted' } });
+    try {
+      if (!(await this.store.write(claimed))) return 'again';
+      const current = job.planIsFresh || (await job.catchUp());
+      const { plan, timeline } = job.stored;
+      const stands =
+        current &&
+        job.owns(item) &&
+        (record.run !== undefined || stillStands({ plan, timeline, record, item }, slot));
+      const ending: Ending = stands ? await this.execute(attempt, group?.before()) : { kind: 'unstarted' };
+      job.memory.unsettled.set(item, { token, ending });
+      this.returnTicket();
+      outcome = await this.release(attempt, ending);
+      job.memory.unsettled.delete(item);
+      if (!stands || ending.kind !== 'unstarted') return 'again';
+      this.loop.wakeBy(this.scope.now() + LEASE_RETRY);
+      return 'rest';
+    } finally {
+      if (job.gone) this.returnTicket();
+      group?.leave(item, outcome);
+    }
+  }
+
+  private async execute(attempt: Attempt, prepare: Promise<void> | undefined): Promise<Ending> {
+    const { job, item } = this;
+    const { takenFrom } = attempt.run;
+    if (takenFrom !== undefined)
+      this.scope.events.emit({ type: 'failed-over', jobName: job.name, shardingItem: item, from: takenFrom });
+    const unwound = deferred();
+    job.memory.unwinding.set(item, unwound.promise);
+    job.host.runs.add(attempt);
+    this.review((this.attempt = attempt));
+    const ending = await attempt.execute(prepare);
+    this.attempt = undefined;
+    this.cancelReplacement?.();
+    job.host.runs.delete(attempt);
+    job.memory.unwinding.delete(item);
+    unwound.resolve();
+    return ending;
+  }
+
+  /** Aborts the run if the plan, or the state of this instance, now says so. */
+  private review(attempt: Attempt): void {
+    const { job, item } = this;
+    const { plan, timeline } = job.stored;
+    if (isCancelled(plan, attempt.run.slot, item)) attempt.abort('cancelled');
+    if (plan.settings.resumable && job.draining) attempt.abort('shutdown');
+    this.cancelReplacement?.();
+    const time = replacedAt({ plan, timeline, item }, attempt.run);
+    this.cancelReplacement =
+      time === undefined ? undefined : this.scope.timers.at(time, () => attempt.abort('replaced'));
+  }
+
+  private async release(attempt: Attempt, ending: Ending): Promise<ShardOutcome | undefined> {
+    const chance = this.scope.random();
+    let outcome: ShardOutcome | undefined;
+    const released = await this.changeClaim(attempt.info.fencingToken, (record, run) => {
+      const settled = settle(record, run, ending, this.moment(), chance);
+      if (ending.kind !== 'unstarted') outcome = settled.outcomes.at(-1);
+      return settled;
+    });
+    // When the reply was lost and the next assignee has written since, only the record can tell who ended the claim.
+    const recorded = released ? outcome : this.store.record?.outcomes.find(({ id }) => id === attempt.info.id);
+    if (!outcome || (recorded && recorded.status !== outcome.status)) return undefined;
+    this.scope.events.emit({ type: 'run-finished', outcome, log: attempt.log });
+    return outcome;
+  }
+
+  private async saveCheckpoint(token: number, checkpoint: unknown): Promise<boolean> {
+    try {
+      return await this.changeClaim(token, (record, run) => ({ ...record, run: { ...run, checkpoint } }));
+    } catch (error) {
+      if (error instanceof SessionEndedError) return false;
+      throw error;
+    }
+  }
+
+  /** Changes the record for as long as it holds this claim. False when it does not. */
+  private changeClaim(token: number, change: (record: ShardRecord, run: Run) => ShardRecord): Promise<boolean> {
+    const write = async (): Promise<boolean> => {
+      for (;;) {
+        const record = this.store.record ?? (await this.store.load());
+        if (record?.token !== token || record.run?.owner !== this.scope.instanceId) return false;
+        if (await this.store.write(change(record, record.run))) return true;
+      }
+    };
+    return (this.claimWrites = this.claimWrites.then(write, write));
+  }
+
+  private returnTicket(): void {
+    this.ticket?.release();
+    this.ticket = undefined;
+    this.waited = false;
+  }
+
+  private async jobStands(): Promise<boolean> {
+    return (await this.job.catchUp()) && !this.job.stored.plan.removed;
+  }
+
+  private moment(): Moment {
+    const { scope, job } = this;
+    return {
+      shard: this.name,
+      plan: job.stored.plan,
+      instanceId: scope.instanceId,
+      now: scope.now(),
+      serverTime: scope.session.serverTime(),
+      isPending: (id) => job.host.journal?.isPending(id) ?? false,
+    };
+  }
+}
