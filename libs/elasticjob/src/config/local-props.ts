@@ -5,7 +5,7 @@ const CREDENTIAL_ANYWHERE =
 /** Short words that also occur inside harmless ones, such as `bypass` and `author`. */
 const CREDENTIAL_WORDS: ReadonlySet<string> = new Set(['pass', 'pwd', 'token', 'auth', 'digest', 'dsn', 'cookie']);
 
-function looksLikeCredential(key: string): boolean {
+export function looksLikeCredential(key: string): boolean {
   const words = key.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/);
   return (
     CREDENTIAL_ANYWHERE.test(key) ||
