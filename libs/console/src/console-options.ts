@@ -68,11 +68,16 @@ export const consoleOptionsSchema = z.strictObject({
     .max(365 * 86_400_000)
     .default(12 * 3_600_000),
   name: z.string().min(1).default('default'),
-  clusters: z.record(z.string().min(1), z.custom<ElasticJobModuleOptions>()).default({}),
 });
 
-export type ResolvedConsoleOptions = z.output<typeof consoleOptionsSchema>;
+type Clusters = Required<Pick<ConsoleOptions, 'clusters'>>;
 
-export function resolveConsoleOptions<Output>(schema: z.ZodType<Output>, options: unknown): Output {
-  return parseOptions(schema, options, { code: 'INVALID_CONFIGURATION' });
+export type ResolvedConsoleOptions = z.output<typeof consoleOptionsSchema> & Clusters;
+
+/** Each cluster's options are left for the module's own schema. */
+export function resolveConsoleOptions<Output>(
+  schema: z.ZodType<Output>,
+  { clusters = {}, ...own }: ConsoleOptions,
+): Output & Clusters {
+  return { ...parseOptions(schema, own, { code: 'INVALID_CONFIGURATION' }), clusters };
 }

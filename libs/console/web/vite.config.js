@@ -4,6 +4,12 @@ export default defineConfig({
   // Relative URLs work under any prefix or proxy.
   base: './',
   logLevel: 'warn',
-  // The content security policy admits no `data:` URL.
-  build: { outDir: '../../../dist/web', emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    outDir: '../../../dist/web',
+    emptyOutDir: true,
+    // The content security policy admits no `data:` URL.
+    assetsInlineLimit: 0,
+    // The libraries' "use client" means nothing without server rendering.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
 });

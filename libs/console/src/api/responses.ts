@@ -9,12 +9,10 @@ const names = array(string());
 
 export const errorSchema = object({ code: z.enum(Object.keys(STATUS) as ErrorCode[]), message: string() });
 
-export const settingsSchema = z
-  .custom<JobSettings>()
-  .meta({
-    type: 'object',
-    description: 'Job options, with defaults applied. Never a command, a target or a credential.',
-  });
+export const settingsSchema = z.custom<JobSettings>().meta({
+  type: 'object',
+  description: 'Job options, with defaults applied. Never a command, a target or a credential.',
+});
 
 export const jobStatusSchema = z.enum(['unreadable', 'overdue', 'no-instances', 'failing', 'paused', 'running', 'ok']);
 const outcomeStatusSchema = z.enum(['succeeded', 'failed', 'timed-out', 'cancelled', 'skipped', 'missed', 'lost']);

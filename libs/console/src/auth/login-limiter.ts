@@ -38,7 +38,7 @@ export class LoginLimiter {
     const oldest = failures.at(-limit);
     if (!oldest) return;
     const seconds = Math.ceil((oldest.time + WINDOW_MILLISECONDS - now) / 1000);
-    throw new HttpError('TOO_MANY_LOGINS', `Too many failed logins. Try again in ${seconds} seconds.`, {
+    throw new HttpError('TOO_MANY_LOGINS', `Too many failed logins. Try again in ${seconds} s.`, {
       'Retry-After': String(seconds),
     });
   }

@@ -25,11 +25,7 @@ export class Cluster {
   private readonly jobList: SharedRead<JobSummary[]>;
   private readonly instanceList: SharedRead<InstanceView[]>;
   private readonly subscription: Subscription;
-  private disconnected = false;
-  /** A server cut off from its ensemble still answers reads, with old data. Only the lease shows that. */
-  private leaseLost = false;
-  /** Rejects each call that is waiting for ZooKeeper. */
-  private readonly waiting = new Set<() => void>();
+  private unreachable = false;
 
   constructor(
     private readonly source: ClusterSource,
@@ -54,14 +50,15 @@ export class Cluster {
     return this.read(() => this.instanceList.get());
   }
 
-  read<Result>(call: (operations: JobOperations) => Promise<Result>): Promise<Result> {
-    return this.whileReachable(call, 'ZooKeeper is unreachable.');
+  async read<Result>(call: (operations: JobOperations) => Promise<Result>): Promise<Result> {
+    if (!this.unreachable) return call(this.source.operations);
+    // A client whose session has expired connects again only when it is asked something.
+    this.instanceList.get().catch(() => undefined);
+    throw new ElasticJobError('REGISTRY_UNAVAILABLE', 'ZooKeeper is unreachable.');
   }
 
-  async change<Result>(call: (operations: JobOperations) => Promise<Result>): Promise<Result> {
-    const result = await this.whileReachable(call, 'ZooKeeper became unreachable. The change may still take effect.');
-    this.forget();
-    return result;
+  change<Result>(call: (operations: JobOperations) => Promise<Result>): Promise<Result> {
+    return this.read(call).finally(() => this.forget());
   }
 
   /** History goes on working while ZooKeeper is down. */
@@ -82,32 +79,11 @@ export class Cluster {
     await this.source.close?.();
   }
 
-  private whileReachable<Result>(
-    call: (operations: JobOperations) => Promise<Result>,
-    interrupted: string,
-  ): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      const refuse = (message: string): void => reject(new ElasticJobError('REGISTRY_UNAVAILABLE', message));
-      if (this.disconnected || this.leaseLost) {
-        // A client whose session has expired connects again only when it is asked something.
-        this.instanceList.get().catch(() => undefined);
-        return refuse('ZooKeeper is unreachable.');
-      }
-      const interrupt = (): void => refuse(interrupted);
-      this.waiting.add(interrupt);
-      void call(this.source.operations)
-        .then(resolve, reject)
-        .finally(() => this.waiting.delete(interrupt));
-    });
-  }
-
   private follow(state: SessionEvent | 'connected'): void {
     if (state === 'withdrawn') return;
-    if (state === 'lease-lost' || state === 'lease-regained') this.leaseLost = state === 'lease-lost';
-    else this.disconnected = state === 'disconnected' || state === 'expired';
-    if (state === 'connected') this.leaseLost = false;
+    // A server cut off from its ensemble still answers reads, with old data. Only the lost lease shows that.
+    this.unreachable = state === 'disconnected' || state === 'lease-lost' || state === 'expired';
     this.forget();
-    if (this.disconnected || this.leaseLost) for (const interrupt of this.waiting) interrupt();
   }
 
   private forget(): void {

@@ -69,6 +69,7 @@ export function relatedJobs(all: JobSummary[], name: string): { jobs: JobSummary
   };
   const ancestors = reach((child) => all.filter((job) => child.dependsOn.includes(job.name)));
   const descendants = reach((parent) => all.filter((job) => job.dependsOn.includes(parent.name)));
-  const jobs = [...new Set([...ancestors, ...descendants])];
+  const byDistance = [ancestors, descendants].flatMap((side) => [...side.entries()]).sort(([a], [b]) => a - b);
+  const jobs = [...new Set(byDistance.map(([, job]) => job))];
   return { jobs: jobs.slice(0, GRAPH_JOBS), truncated: jobs.length > GRAPH_JOBS };
 }

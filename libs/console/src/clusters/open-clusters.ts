@@ -26,6 +26,7 @@ async function join(name: string, given: ElasticJobModuleOptions, { logger, watc
     },
     { logger },
   );
+  runtime.alerts.start();
   return { name, operations: runtime.engine.operations, metrics: runtime.metrics, close: () => runtime.close() };
 }
 

@@ -1,14 +1,17 @@
 // For the page and the command line alike.
+import { findTimeZone } from '../../../elasticjob/src/schedule/time-zone.js';
 
-/** `2027-01-04 19:30:00`, which reads the same in every language. */
+function nameOffset(minutes: number): string {
+  if (minutes === 0) return 'UTC';
+  const [hours, rest] = [Math.floor(Math.abs(minutes) / 60), Math.abs(minutes) % 60];
+  return `GMT${minutes < 0 ? '-' : '+'}${hours}${rest ? `:${String(rest).padStart(2, '0')}` : ''}`;
+}
+
+/** `2027-01-04 19:30:00` and `GMT+8`, which read the same in every language. Default: this machine's zone. */
 export function wallTime(time: number, timeZone?: string): { clock: string; zone: string } {
-  // Java's fixed offsets, such as GMT+8, are not zone names to Intl.
-  const [, sign, hours, minutes = '00'] = /^(?:GMT|UTC)?([+-])(\d\d?):?(\d\d)?$/.exec(timeZone ?? '') ?? [];
-  const zone = hours ? `${sign}${hours.padStart(2, '0')}:${minutes}` : timeZone;
-  const [day, hour, offset = ''] = new Date(time)
-    .toLocaleString('sv-SE', { timeZone: zone, timeZoneName: 'shortOffset' })
-    .split(' ');
-  return { clock: `${day} ${hour}`, zone: offset.replace(/^GMT(\+0)?$/, 'UTC').replace('−', '-') };
+  const offset = timeZone ? findTimeZone(timeZone).offsetAt(time) : new Date(time).getTimezoneOffset() * -60_000;
+  const clock = new Date(time + offset).toISOString().slice(0, -5).replace('T', ' ');
+  return { clock, zone: nameOffset(Math.round(offset / 60_000)) };
 }
 
 export function formatTime(time: number, timeZone?: string): string {

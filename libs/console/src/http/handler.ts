@@ -1,11 +1,9 @@
 import { serveStatic } from '@hono/node-server/serve-static';
 import { type Context, Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Clock } from '../../../elasticjob/src/support/clock.js';
 import { describeError } from '../../../elasticjob/src/support/describe-error.js';
 import { ElasticJobError } from '../../../elasticjob/src/support/errors.js';
-import { LIMITS } from '../../../elasticjob/src/support/limits.js';
 import type { Logger } from '../../../elasticjob/src/support/logger.js';
 import { packageFile } from '../../../elasticjob/src/support/package-file.js';
 import type { Route, Services } from '../api/route.js';
@@ -74,16 +72,8 @@ export function createConsoleHandler(options: HandlerOptions): ConsoleHandler {
     http.header('Cache-Control', named ? 'private, max-age=31536000, immutable' : 'no-store');
   });
 
-  const limitBody = bodyLimit({
-    maxSize: LIMITS.requestBytes,
-    onError() {
-      throw new HttpError('BODY_TOO_LARGE', `A request body may have at most ${LIMITS.requestBytes} bytes.`);
-    },
-  });
   for (const route of ROUTES) {
-    app.on(route.method, route.path, onlySameOrigin(options.allowedHosts), limitBody, (http) =>
-      serve(route, http, services),
-    );
+    app.on(route.method, route.path, onlySameOrigin(options.allowedHosts), (http) => serve(route, http, services));
   }
 
   // The page holds no data, so anyone may load it to log in.

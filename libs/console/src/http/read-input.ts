@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
+import { LIMITS } from '../../../elasticjob/src/support/limits.js';
 import type { Route } from '../api/route.js';
 import { HttpError } from './http-error.js';
 
@@ -10,8 +11,22 @@ function check(schema: z.ZodType | undefined, value: unknown): unknown {
   throw new HttpError('INVALID_ARGUMENT', problems.join('; '));
 }
 
+/** Counts what arrives, since a declared length may be absent or false. */
+async function readText(body: AsyncIterable<Uint8Array> | null): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.requestBytes) {
+      throw new HttpError('BODY_TOO_LARGE', `A request body may have at most ${LIMITS.requestBytes} bytes.`);
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 async function readJson(http: Context): Promise<unknown> {
-  const text = await http.req.text();
+  const text = await readText(http.req.raw.body?.values({ preventCancel: true }) ?? null);
   if (text === '') return {};
   // No form can send this type, which is a second defence against cross-site requests.
   if (!/^application\/json\b/i.test(http.req.header('Content-Type') ?? '')) {

@@ -43,10 +43,10 @@ function bodyOf(request: PlatformRequest): RequestInit['body'] {
 }
 
 export function toWebRequest(request: PlatformRequest, path: string): Request {
-  // The length of a parsed body is no longer the one that was sent.
-  const { 'content-length': length, ...rest } = request.headers;
-  const headers = new Headers({ host: String(rest[':authority']), 'transfer-encoding': 'chunked' });
-  for (const [name, value] of Object.entries(rest)) if (!name.startsWith(':')) headers.set(name, String(value));
+  // HTTP/2 names the host in a pseudo-header.
+  const headers = new Headers({ host: String(request.headers[':authority']) });
+  for (const [name, value] of Object.entries(request.headers))
+    if (!name.startsWith(':')) headers.set(name, String(value));
   const origin = request.protocol === 'https' ? 'https://console' : 'http://console';
   return new Request(origin + path, { method: request.method, headers, body: bodyOf(request), duplex: 'half' });
 }

@@ -52,7 +52,7 @@ export function TimeInput({ label, value, onChange, ...input }: InputProps): Rea
       step={1}
       max="9998-12-31T23:59"
       label={`${label} (${browserZone()})`}
-      value={value && wallTime(Number(value)).clock.replace(' ', 'T').padStart(19, '0')}
+      value={value && wallTime(Number(value)).clock.replace(' ', 'T')}
       onChange={(typed) => onChange(typed && String(new Date(typed).getTime()))}
     />
   );
