@@ -1,4 +1,9 @@
-import { format } from 'node:util';
+import {
+  type ContextValues,
+  createContext,
+  type LogLevel,
+  taskIdOf,
+} from '../../elasticjob/src/execution/create-context.js';
 import {
   type AbortKind,
   JobAbortedError,
@@ -12,7 +17,7 @@ export type ShardingContextOptions<Checkpoint = unknown> = Partial<
 
 /** A context that remembers what the handler did with it. */
 export interface TestShardingContext<Checkpoint = unknown> extends ShardingContext<Checkpoint> {
-  readonly logs: { level: 'info' | 'warn' | 'error'; message: string }[];
+  readonly logs: { level: LogLevel; message: string }[];
   readonly progressReports: { done: number; total: number; message?: string }[];
   readonly checkpoints: Checkpoint[];
   /** Aborts `signal`, as a cancel does unless another kind is given. */
@@ -28,13 +33,10 @@ export function createShardingContext<Checkpoint = unknown>(
   const logs: TestShardingContext['logs'] = [];
   const progressReports: TestShardingContext['progressReports'] = [];
   const checkpoints: Checkpoint[] = [];
-  const write =
-    (level: 'info' | 'warn' | 'error') =>
-    (...parts: unknown[]): void =>
-      void logs.push({ level, message: format(...parts) });
-  return {
+  const signal = options.signal ? AbortSignal.any([options.signal, controller.signal]) : controller.signal;
+  const values: ContextValues = {
     jobName,
-    taskId: options.taskId ?? `${jobName}@-@${shardingItem}@-@READY@-@127.0.0.1@-@1`,
+    taskId: options.taskId ?? taskIdOf(jobName, [shardingItem], '127.0.0.1@-@1'),
     shardingTotalCount: options.shardingTotalCount ?? shardingItem + 1,
     jobParameter: options.jobParameter ?? '',
     shardingItem,
@@ -45,18 +47,15 @@ export function createShardingContext<Checkpoint = unknown>(
     attempt: options.attempt ?? 1,
     source: options.source ?? 'NORMAL_TRIGGER',
     fencingToken: options.fencingToken ?? 1,
-    signal: options.signal ? AbortSignal.any([options.signal, controller.signal]) : controller.signal,
-    log: Object.assign(write('info'), { info: write('info'), warn: write('warn'), error: write('error') }),
-    get checkpoint() {
-      return checkpoints.length > 0 ? checkpoints.at(-1) : options.checkpoint;
-    },
-    progress: (done, total = 100, message) => void progressReports.push({ done, total, message }),
-    // Through JSON, so that a test sees what a later attempt would.
-    saveCheckpoint: (checkpoint) =>
-      new Promise((resolve) => resolve(void checkpoints.push(JSON.parse(JSON.stringify(checkpoint)) as Checkpoint))),
-    logs,
-    progressReports,
-    checkpoints,
-    abort: (kind = 'cancelled') => controller.abort(new JobAbortedError(kind, `Aborted by the test (${kind})`)),
+    checkpoint: options.checkpoint,
   };
+  const context = createContext(values, {
+    readSignal: () => signal,
+    writeLog: (level, message) => logs.push({ level, message }),
+    showProgress: (done, total, message) => progressReports.push({ done, total, message }),
+    storeCheckpoint: (checkpoint) => Promise.resolve(void checkpoints.push(checkpoint as Checkpoint)),
+  }) as ShardingContext<Checkpoint>;
+  const abort = (kind: AbortKind = 'cancelled'): void =>
+    controller.abort(new JobAbortedError(kind, `Aborted by the test (${kind})`));
+  return Object.assign(context, { logs, progressReports, checkpoints, abort });
 }

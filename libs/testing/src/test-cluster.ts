@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { DynamicModule, INestApplicationContext, ModuleMetadata, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { ElasticJobModuleOptions, ResolvedModuleOptions } from '../../elasticjob/src/config/module-options.js';
@@ -14,6 +15,13 @@ import { VirtualClock } from './virtual-clock.js';
 
 const STEP_MILLISECONDS = 10;
 const DEFAULT_PATIENCE_MILLISECONDS = 600_000;
+
+/** Also gives the event loop a turn after each timer, since a streaming job waits for one now and then. */
+class ClusterClock extends VirtualClock {
+  protected override settle(): Promise<unknown> {
+    return super.settle().then(() => setImmediate());
+  }
+}
 
 /** What an instance is made of. */
 export interface TestInstanceOptions extends Pick<ModuleMetadata, 'imports' | 'providers' | 'controllers'> {
@@ -52,7 +60,7 @@ export class TestCluster {
   private readonly stops: (() => Promise<void>)[] = [];
 
   constructor(private readonly defaults: TestClusterOptions) {
-    this.clock = new VirtualClock(defaults.startTime ?? Date.UTC(2030, 0, 1));
+    this.clock = new ClusterClock(defaults.startTime ?? Date.UTC(2030, 0, 1));
     this.store = new EmbeddedStore(this.clock);
   }
 

@@ -61,9 +61,13 @@ export class VirtualClock implements Clock {
       if (!timer.callback) continue;
       this.elapsed = Math.max(this.elapsed, timer.due);
       timer.callback();
-      // A tick asked for from a microtask runs once no microtask is left, and costs less than a turn of the event loop.
-      await new Promise((resolve) => nextTick(resolve));
+      await this.settle();
     }
     this.elapsed = Math.max(this.elapsed, end);
+  }
+
+  protected settle(): Promise<unknown> {
+    // A tick asked for from a microtask runs once no microtask is left, and costs less than a turn of the event loop.
+    return new Promise((resolve) => nextTick(resolve));
   }
 }

@@ -4,7 +4,7 @@ import {
   type ResolvedModuleOptions,
   resolveModuleOptions,
 } from '../config/module-options.js';
-import { isIsolatedProcess } from '../execution/isolation/messages.js';
+import { isIsolatedProcess, isWithinIsolatedRun } from '../execution/isolation/messages.js';
 import { ElasticJobMetrics } from '../metrics/start-metrics.js';
 import { assemble, type Runtime } from '../runtime/assemble.js';
 import { ElasticJobError } from '../support/errors.js';
@@ -57,7 +57,7 @@ function complete(definition: DynamicModule): DynamicModule {
 
 function createOptions(raw: unknown, test?: TestOverrides): ResolvedModuleOptions {
   const options = resolveModuleOptions(raw);
-  if (isIsolatedProcess()) return { ...options, role: 'client' };
+  if (isWithinIsolatedRun()) return { ...options, role: 'client' };
   return test?.adjust(options) ?? options;
 }
 

@@ -9,6 +9,7 @@ import {
 } from '@nestjs/common';
 import { HttpAdapterHost, ModuleRef, ModulesContainer } from '@nestjs/core';
 import type { ResolvedModuleOptions } from '../config/module-options.js';
+import { applicationCommand } from '../execution/isolation/application-command.js';
 import { isIsolatedProcess } from '../execution/isolation/messages.js';
 import { Watchdog } from '../execution/process/watchdog.js';
 import type { Runtime } from '../runtime/assemble.js';
@@ -72,13 +73,15 @@ export class ElasticJobLifecycleModule
       if (!runtime) return logger.log('No job runs in this process, as "enabled" is false');
       if (options.role === 'client') return;
       const providers = new Providers(this.modules);
-      this.workload = await prepareWorker(providers, options, runtime, this.watchdog, logger);
+      const command = this.test ? undefined : applicationCommand();
+      this.workload = await prepareWorker(providers, options, runtime, { watchdog: this.watchdog, command, logger });
       listInScheduler(providers, this.workload.jobs, runtime.engine, (name) => this.service.trigger(name));
     });
   }
 
   async onApplicationBootstrap(): Promise<void> {
     const { runtime, workload } = this;
+    if (!workload) runtime?.alerts.start();
     if (!runtime || !workload) return this.startup.settle(true);
     if (this.startup.phase !== 'booting') return;
     this.startup.phase = 'starting';

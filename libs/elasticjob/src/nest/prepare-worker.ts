@@ -1,7 +1,9 @@
 import { type ResolvedJob, resolveJob } from '../config/job-options.js';
 import type { ResolvedModuleOptions } from '../config/module-options.js';
+import type { ApplicationCommand } from '../execution/isolation/application-command.js';
 import { ProcessGroups } from '../execution/process/process-groups.js';
 import type { Watchdog } from '../execution/process/watchdog.js';
+import { refuseDependencyCycle } from '../firing/dependency-cycle.js';
 import type { Runtime } from '../runtime/assemble.js';
 import type { Workload } from '../runtime/job-definition.js';
 import { systemClock } from '../support/clock.js';
@@ -16,16 +18,17 @@ export async function prepareWorker(
   providers: Providers,
   options: ResolvedModuleOptions,
   { alerts }: Runtime,
-  watchdog: Watchdog,
-  logger: Logger,
+  { watchdog, command, logger }: { watchdog: Watchdog; command?: ApplicationCommand; logger: Logger },
 ): Promise<Workload> {
   for (const name of findUnprovided(providers)) {
     logger.warn(`${name} is decorated but never runs, as no module provides it. Add it to a module's providers.`);
   }
   const extensions = new Extensions(providers);
   const jobs = findJobs(providers, extensions, options);
-  const builder = new WorkloadBuilder(extensions, new ProcessGroups(systemClock, watchdog), logger);
+  const builder = new WorkloadBuilder(extensions, new ProcessGroups(systemClock, watchdog), command, logger);
   const workload = await builder.build(jobs, findHandlers(providers, options.defaults));
+  // The engine checks this too, but in an HTTP application it starts too late to fail the boot.
+  refuseDependencyCycle(workload.jobs);
 
   const setErrorHandler = async (jobName: string | undefined, job: ResolvedJob): Promise<void> => {
     if (!job.jobErrorHandlerType) return;

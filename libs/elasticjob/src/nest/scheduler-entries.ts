@@ -1,11 +1,9 @@
 import type { Engine } from '../runtime/engine.js';
-import { ElasticJobError } from '../support/errors.js';
 import type { JobDefinition } from '../runtime/job-definition.js';
 import type { Providers } from './providers.js';
 
 /** The part of `SchedulerRegistry` that is used here. */
 interface SchedulerRegistry {
-  doesExist(type: 'cron', name: string): boolean;
   addCronJob(name: string, job: SchedulerEntry): void;
 }
 
@@ -55,9 +53,6 @@ export function listInScheduler(
     SchedulerRegistry | undefined;
   if (!registry) return;
   for (const { name, settings } of jobs) {
-    if (registry.doesExist('cron', name)) {
-      throw new ElasticJobError('INVALID_CONFIGURATION', `Job "${name}": a @Cron job has that name too; rename one`);
-    }
     const cronTime = { source: settings.cron, timeZone: settings.timeZone };
     registry.addCronJob(name, new SchedulerEntry(name, cronTime, engine, () => trigger(name)));
   }

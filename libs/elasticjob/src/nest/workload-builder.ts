@@ -1,5 +1,5 @@
 import type { ResolvedJob } from '../config/job-options.js';
-import { applicationCommand } from '../execution/isolation/application-command.js';
+import type { ApplicationCommand } from '../execution/isolation/application-command.js';
 import { IsolatedRun } from '../execution/isolation/isolated-run.js';
 import type { RunHandler } from '../execution/job-handler.js';
 import type { ProcessGroups } from '../execution/process/process-groups.js';
@@ -34,6 +34,7 @@ export class WorkloadBuilder {
   constructor(
     private readonly extensions: Extensions,
     private readonly processes: ProcessGroups,
+    private readonly command: ApplicationCommand | undefined,
     private readonly logger: Logger,
   ) {}
 
@@ -70,12 +71,11 @@ export class WorkloadBuilder {
   private ofTarget(subject: string, { isolation }: ResolvedJob, target: Target): Pick<JobCode, 'run' | 'typeName'> {
     const here = { run: targetHandler(subject, target), typeName: describeTarget(target) };
     if (!isolation) return here;
-    const command = applicationCommand();
-    if (!command) {
+    if (!this.command) {
       this.logger.warn(`${subject} runs without isolation: a test runner or REPL has no application to start again.`);
       return here;
     }
-    const settings = { ...command, ...isolation };
+    const settings = { ...this.command, ...isolation };
     return {
       ...here,
       run: (context, control) => new IsolatedRun(systemClock, context, control).run(this.processes, settings),

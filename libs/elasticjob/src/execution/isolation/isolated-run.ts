@@ -5,15 +5,16 @@ import { ElasticJobError } from '../../support/errors.js';
 import type { RunControl } from '../job-handler.js';
 import { describeExit, type ProcessGroups } from '../process/process-groups.js';
 import type { ShardingContext } from '../sharding-context.js';
+import type { ApplicationCommand } from './application-command.js';
 import { type Failure, ISOLATED_BY, type ToChild, type ToParent } from './messages.js';
 
 const YIELD_CHECK_MILLISECONDS = 100;
+/** An entry file that never gets as far as the module must not hold the shard for ever. */
+const BOOT_MILLISECONDS = 120_000;
 /** How long the child's providers may take to close after the run. */
 const CLOSE_MILLISECONDS = 10_000;
 
-export interface IsolationSettings {
-  readonly nodeOptions: readonly string[];
-  readonly entry: readonly string[];
+export interface IsolationSettings extends ApplicationCommand {
   readonly memoryLimitMegabytes?: number;
 }
 
@@ -49,6 +50,7 @@ export class IsolatedRun {
       },
     });
     this.child = child.on('message', (message: ToParent) => this.on(message));
+    this.killAfter(BOOT_MILLISECONDS);
     const ended = await exit.finally(() => this.cancelTimer?.());
 
     signal.throwIfAborted();
@@ -65,6 +67,7 @@ export class IsolatedRun {
     switch (message.type) {
       case 'ready':
         this.ready = true;
+        this.cancelTimer?.();
         this.sendRun();
         return this.watchForYield();
       case 'log':
@@ -72,34 +75,22 @@ export class IsolatedRun {
       case 'progress':
         return this.context.progress(message.done, message.total, message.message);
       case 'save':
-        return void this.save(message.id, message.json);
+        return void this.save(message.id, message.checkpoint);
       case 'finished':
         this.finished = message;
-        this.cancelTimer?.();
-        this.cancelTimer = this.clock.after(CLOSE_MILLISECONDS, () => this.child?.kill('SIGKILL'));
+        this.killAfter(CLOSE_MILLISECONDS);
     }
   }
 
+  private killAfter(milliseconds: number): void {
+    this.cancelTimer?.();
+    this.cancelTimer = this.clock.after(milliseconds, () => this.child?.kill('SIGKILL'));
+  }
+
   private sendRun(): void {
-    const { context } = this;
-    this.send({
-      type: 'run',
-      values: {
-        jobName: context.jobName,
-        taskId: context.taskId,
-        shardingTotalCount: context.shardingTotalCount,
-        jobParameter: context.jobParameter,
-        shardingItem: context.shardingItem,
-        shardingParameter: context.shardingParameter,
-        props: context.props,
-        scheduledTime: context.scheduledTime.getTime(),
-        timeZone: context.timeZone,
-        attempt: context.attempt,
-        source: context.source,
-        fencingToken: context.fencingToken,
-        checkpoint: context.checkpoint,
-      },
-    });
+    // Its functions are left out as it is sent.
+    const { signal, ...values } = this.context;
+    this.send({ type: 'run', values: { ...values, scheduledTime: values.scheduledTime.getTime() } });
   }
 
   private watchForYield(): void {
@@ -109,9 +100,9 @@ export class IsolatedRun {
     this.cancelTimer = this.clock.after(YIELD_CHECK_MILLISECONDS, () => this.watchForYield());
   }
 
-  private async save(id: number, json: string | undefined): Promise<void> {
+  private async save(id: number, checkpoint: unknown): Promise<void> {
     try {
-      await this.context.saveCheckpoint(json === undefined ? undefined : JSON.parse(json));
+      await this.context.saveCheckpoint(checkpoint);
       this.send({ type: 'saved', id });
     } catch (error) {
       const code = error instanceof ElasticJobError ? error.code : undefined;

@@ -1,20 +1,21 @@
 import type { ElasticJobErrorCode } from '../../support/errors.js';
-import type { AbortKind, ShardingContext } from '../sharding-context.js';
+import type { ContextValues, LogLevel } from '../create-context.js';
+import type { AbortKind } from '../sharding-context.js';
 
 /** Holds the parent's pid, so that a process which merely inherits the variable is not mistaken for the child. */
 export const ISOLATED_BY = 'NEST_JOB_ISOLATED_BY';
+
+/** Also true for the child's own descendants, none of which may run jobs: each would start further children. */
+export function isWithinIsolatedRun(): boolean {
+  return process.env[ISOLATED_BY] !== undefined;
+}
 
 export function isIsolatedProcess(): boolean {
   return process.env[ISOLATED_BY] === String(process.ppid);
 }
 
-/** The part of a context that can be sent as JSON. */
-export interface ContextValues extends Omit<
-  ShardingContext,
-  'scheduledTime' | 'signal' | 'log' | 'progress' | 'saveCheckpoint'
-> {
-  readonly scheduledTime: number;
-}
+/** As JSON can carry them. */
+export type SentValues = Omit<ContextValues, 'scheduledTime'> & { readonly scheduledTime: number };
 
 export interface Failure {
   readonly message: string;
@@ -23,7 +24,7 @@ export interface Failure {
 }
 
 export type ToChild =
-  | { readonly type: 'run'; readonly values: ContextValues }
+  | { readonly type: 'run'; readonly values: SentValues }
   | { readonly type: 'abort'; readonly kind: AbortKind; readonly message: string }
   | { readonly type: 'yield' }
   | {
@@ -32,8 +33,6 @@ export type ToChild =
       readonly refusal?: { readonly code?: ElasticJobErrorCode; readonly message: string };
     };
 
-export type LogLevel = 'info' | 'warn' | 'error';
-
 export type Report =
   | { readonly type: 'log'; readonly level: LogLevel; readonly text: string }
   | { readonly type: 'progress'; readonly done: number; readonly total?: number; readonly message?: string };
@@ -41,5 +40,5 @@ export type Report =
 export type ToParent =
   | Report
   | { readonly type: 'ready' }
-  | { readonly type: 'save'; readonly id: number; readonly json?: string }
+  | { readonly type: 'save'; readonly id: number; readonly checkpoint: unknown }
   | { readonly type: 'finished'; readonly failure?: Failure };

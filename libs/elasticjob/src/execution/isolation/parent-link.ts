@@ -1,11 +1,11 @@
-import { format } from 'node:util';
 import type { Clock } from '../../support/clock.js';
 import { describeError } from '../../support/describe-error.js';
 import { ElasticJobError } from '../../support/errors.js';
 import { LIMITS } from '../../support/limits.js';
+import { createContext } from '../create-context.js';
 import type { RunControl, RunHandler } from '../job-handler.js';
 import { JobAbortedError, type ShardingContext } from '../sharding-context.js';
-import type { ContextValues, Failure, LogLevel, ToChild, ToParent } from './messages.js';
+import type { Failure, SentValues, ToChild, ToParent } from './messages.js';
 import { ReportThrottle } from './report-throttle.js';
 
 /** The child's side of an isolated run. */
@@ -24,7 +24,7 @@ export class ParentLink {
   async serve(run: RunHandler): Promise<void> {
     // The parent decides when this process stops, even if a supervisor signals the whole service.
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
-    const values = await new Promise<ContextValues>((resolve) => {
+    const values = await new Promise<SentValues>((resolve) => {
       process.on('message', (message: ToChild) =>
         message.type === 'run' ? resolve(message.values) : this.on(message),
       );
@@ -58,31 +58,24 @@ export class ParentLink {
     if (message.type === 'abort') this.abort.abort(new JobAbortedError(message.kind, message.message));
   }
 
-  private createContext(values: ContextValues): ShardingContext {
-    const write =
-      (level: LogLevel) =>
-      (...parts: unknown[]): void =>
-        this.reports.report({ type: 'log', level, text: format(...parts).slice(-LIMITS.logCharacters) });
-    const context = {
-      ...values,
-      scheduledTime: new Date(values.scheduledTime),
-      signal: this.abort.signal,
-      log: Object.assign(write('info'), { info: write('info'), warn: write('warn'), error: write('error') }),
-      progress: (done: number, total?: number, message?: string): void =>
-        this.reports.report({ type: 'progress', done, total, message }),
-      saveCheckpoint: async (checkpoint: unknown): Promise<void> => {
-        await this.save(JSON.stringify(checkpoint));
-        context.checkpoint = checkpoint;
+  private createContext(values: SentValues): ShardingContext {
+    const { reports } = this;
+    return createContext(
+      { ...values, scheduledTime: new Date(values.scheduledTime) },
+      {
+        readSignal: () => this.abort.signal,
+        writeLog: (level, text) => reports.report({ type: 'log', level, text: text.slice(-LIMITS.logCharacters) }),
+        showProgress: (done, total, message) => reports.report({ type: 'progress', done, total, message }),
+        storeCheckpoint: (checkpoint) => this.save(checkpoint),
       },
-    };
-    return context;
+    );
   }
 
-  private save(json: string | undefined): Promise<void> {
+  private save(checkpoint: unknown): Promise<void> {
     const id = ++this.lastSaveId;
     return new Promise((resolve, reject) => {
       this.saves.set(id, (refusal) => (refusal ? reject(refusal) : resolve()));
-      void this.send({ type: 'save', id, json });
+      void this.send({ type: 'save', id, checkpoint });
     });
   }
 

@@ -5,9 +5,13 @@ import { runClassJob } from './class-job.js';
 const control = (shouldYield = () => false) => ({ shouldYield, guardProcessGroup: () => () => undefined });
 const streaming = () => createShardingContext({ props: { 'streaming.process': 'TRUE' } });
 
-function dataflow(fetchData) {
-  const processed = [];
-  return { processed, fetchData, processData: (_context, data) => void processed.push(data) };
+function dataflow(fetchData: () => unknown) {
+  const processed: unknown[] = [];
+  return {
+    processed,
+    fetchData: fetchData as () => unknown[],
+    processData: (_context: unknown, data: unknown) => void processed.push(data),
+  };
 }
 
 test('a one-shot dataflow job processes one batch', async () => {
