@@ -26,6 +26,8 @@ const { values: options } = parseArgs({
     database: { type: 'string', multiple: true, default: ['sqlite', 'postgres', 'mysql'] },
     /** Loads as an instance writes, which measures its rate. Otherwise the indexes are built afterwards. */
     'keep-indexes': { type: 'boolean', default: false },
+    /** Rollups of this many runs, whatever is loaded. They are what statistics read, and cost little to make. */
+    'counted-rows': { type: 'string' },
     explain: { type: 'boolean', default: false },
   },
 });
@@ -39,8 +41,8 @@ const start = end - 30 * DAY;
  * Four in five rows are of two busy jobs whose shards stay on their instances, so that filters which each match a great
  * many rows may together match none. The rest are of 5,000 rare jobs, on instances that are replaced every day.
  */
-function outcomeOf(index: number): ShardOutcome {
-  const startedAt = start + Math.floor((index / rows) * 30 * DAY);
+function outcomeOf(index: number, total: number = rows): ShardOutcome {
+  const startedAt = start + Math.floor((index / total) * 30 * DAY);
   const round = Math.floor(index / 10);
   const place = index % 10;
   const busy = place < 8;
@@ -54,8 +56,14 @@ function outcomeOf(index: number): ShardOutcome {
     instanceId: busy
       ? `steady-${(place + (place >> 2)) % 3}`
       : `pod-${Math.floor((startedAt - start) / DAY)}-${round % 3}`,
-    ...{ scheduledTime: startedAt - 3, dueAt: startedAt - 3, startedAt, finishedAt: startedAt + (index % 500) },
-    ...{ source: 'NORMAL_TRIGGER', attempt: 1, fencingToken: startedAt, final: true },
+    scheduledTime: startedAt - 3,
+    dueAt: startedAt - 3,
+    startedAt,
+    finishedAt: startedAt + (index % 500),
+    source: 'NORMAL_TRIGGER',
+    attempt: 1,
+    fencingToken: startedAt,
+    final: true,
     status: failed ? 'failed' : 'succeeded',
     error: failed ? { message: 'No stock', stack: 'Error: No stock\n    at sync'.repeat(20) } : undefined,
   };
@@ -75,11 +83,9 @@ async function withoutIndexes({ db, dialect }: Store, load: () => Promise<void>)
 }
 
 async function load(store: Store): Promise<void> {
-  let tally = new Tally();
   let writing: Promise<unknown> = Promise.resolve();
   for (let first = 0; first < rows; first += BATCH) {
     const outcomes = Array.from({ length: Math.min(BATCH, rows - first) }, (_, index) => outcomeOf(first + index));
-    outcomes.forEach((outcome) => tally.add(outcome));
     const events = outcomes
       .filter((_, index) => index % 50 === 0)
       .map(({ id, startedAt, instanceId, jobName }) => ({
@@ -100,12 +106,15 @@ async function load(store: Store): Promise<void> {
     ]);
     await writing;
     writing = next;
-    if ((first + BATCH) % 250_000 === 0 || first + BATCH >= rows) {
-      await addRollups(store, tally.rows(store, end));
-      tally = new Tally();
-    }
   }
   await writing;
+
+  const counted = Number(options['counted-rows'] ?? rows);
+  for (let first = 0; first < counted; first += 1_000_000) {
+    const tally = new Tally();
+    for (let index = first; index < Math.min(first + 1_000_000, counted); index++) tally.add(outcomeOf(index, counted));
+    await addRollups(store, tally.rows(store, end));
+  }
 }
 
 /** Every combination of filters, with values that match many rows, few rows and none; at the top and deep down. */
@@ -156,6 +165,9 @@ async function explain(store: Store, query: HistoryQuery): Promise<void> {
 async function measure(url: string): Promise<number> {
   const store = await openStore(tracingOptionsSchema.parse({ url }), 'bench');
   await migrate(store);
+  // The throw-away MariaDB has a tiny redo log, which only slows the load. MySQL has no such setting.
+  if (store.dialect === 'mysql')
+    await sql`SET GLOBAL innodb_log_file_size = 1073741824`.execute(store.db).catch(() => undefined);
   const began = performance.now();
   await withoutIndexes(store, () => load(store));
   const seconds = (performance.now() - began) / 1_000;
@@ -165,7 +177,7 @@ async function measure(url: string): Promise<number> {
   // Autovacuum does this on a database that fills over weeks.
   if (store.dialect === 'postgres') await sql`VACUUM ANALYZE`.execute(store.db);
 
-  const reader = new SqlReader(store, systemClock, (work) => work());
+  const reader = new SqlReader(store, { ...systemClock, now: () => end }, (work) => work());
   const ids = [0, rows >> 1, rows - 1].map((index) => ({ id: outcomeOf(index).id }));
   const eventQueries = [undefined, 'busy-0', 'absent'].flatMap((jobName) =>
     [undefined, 'elected', 'operation'].map((type) => ({ jobName, type })),

@@ -331,10 +331,11 @@ describe.each([
     instance.events.emit({ type: 'run-finished', outcome: long });
     await clock.advance(1_000);
     expect(droppedRows()).toBe(15);
-    expect(instance.lines).toContainEqual(expect.stringMatching(/^warn 15 history row.*buffer was full/));
     proxy.heal();
     await stored(long, ...outcomes);
     expect((await reader.runs({ status: 'succeeded' })).rows).toHaveLength(11);
+    await until(clock, async () => (await reader.events({})).rows.length > 0);
+    expect((await reader.events({})).rows[0].message).toMatch(/history-dropped: 15 history row.*buffer was full/);
   });
 
   test('a database that stops answering holds up neither a reader nor shutdown for long', async () => {

@@ -27,10 +27,7 @@ export const tracingOptionsSchema = z
   .superRefine((options, context) => {
     const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
     if (options.type === 'RDB' && !options.url && !options.dataSource?.url) {
-      refuse(
-        'url',
-        "expected the URL of the history database, here or as dataSource.url: the application's own is not used",
-      );
+      refuse('url', 'expected the URL of the history database, here or as dataSource.url');
     }
     if (options.includeJobNames.length > 0 && options.excludeJobNames.length > 0) {
       refuse('excludeJobNames', 'expected either includeJobNames or excludeJobNames, not both');

@@ -56,12 +56,11 @@ export class LossReport {
   }
 
   private report(): void {
-    const { clock, events, logger } = this.instance;
+    const { clock, events } = this.instance;
     const message = `${this.unreported} history row(s) for ${this.address} were dropped: ${this.why}`;
     this.timer = undefined;
     this.unreported = 0;
     this.quietUntil = clock.monotonic() + REST_MILLISECONDS;
-    logger.warn(message);
     events.emit({ type: 'problem', kind: 'history-dropped', message });
   }
 }

@@ -64,6 +64,10 @@ export class FilterKeys {
     return this.part(`${subject} rollup`, spanMilliseconds);
   }
 
+  name(subject: 'job' | 'instance', name: string): number {
+    return this.part(subject, name);
+  }
+
   /** 48 bits, so that sums stay exact. */
   private part(field: string, value: string | number): number {
     let known = this.parts.get(field);

@@ -56,10 +56,10 @@ function firstTables(dialect: Dialect): string[] {
     {
       name: 'elasticjob_rollups',
       columns: [
-        ...required('BIGINT', ['series', 'span_start']),
+        ...required('BIGINT', ['series', 'span_start', 'name_key']),
         `name ${varchar(255)} NOT NULL`,
         ...required('BIGINT', [...SUMS, 'lag_max']),
-        'PRIMARY KEY (series, span_start, name)',
+        'PRIMARY KEY (series, span_start, name_key)',
       ],
       indexes: {},
       options: dialect === 'sqlite' ? 'WITHOUT ROWID' : options,

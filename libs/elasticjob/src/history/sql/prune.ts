@@ -41,7 +41,7 @@ const RUNS = { table: 'elasticjob_runs', primaryKey: 'seq', time: 'started_at' }
 const EVENTS = { table: 'elasticjob_events', primaryKey: 'seq', time: 'happened_at' };
 const ROLLUPS = {
   table: 'elasticjob_rollups',
-  primaryKey: 'series, span_start, name',
+  primaryKey: 'series, span_start, name_key',
   column: 'series',
   time: 'span_start',
 };

@@ -21,10 +21,12 @@ export async function readStatistics(
     range.to - range.from <= span * MOST_BUCKETS && range.from >= keptSince(span, now);
   const span = SPANS.find(fits) ?? SPANS.at(-1)!;
   const stretch = { span, from: floorTo(range.from, span), to: ceilTo(range.to, span) };
+  // Nothing has run in the future, so a range that reaches the present may end on the longest span: far fewer rows.
+  const ranked = stretch.to >= now ? { ...stretch, to: ceilTo(stretch.to, SPANS.at(-1)!) } : stretch;
   const [buckets, jobs, instances] = await Promise.all([
     readBuckets(store, stretch),
-    readRankings(store, 'job', stretch),
-    readRankings(store, 'instance', stretch),
+    readRankings(store, 'job', ranked),
+    readRankings(store, 'instance', ranked),
   ]);
   return { bucketMilliseconds: span, buckets, jobs, instances };
 }
@@ -56,30 +58,45 @@ async function readRankings({ db, keys }: Store, subject: 'job' | 'instance', wh
   const parts = cover(whole).map(({ span, from, to }) =>
     db
       .selectFrom('elasticjob_rollups')
-      .select(['name', 'runs', 'duration_sum', sql<number>`failed + timed_out + lost`.as('failures')])
       .where('series', '=', keys.series(subject, span))
       .where('span_start', '>=', from)
       .where('span_start', '<', to),
   );
+  const figures = parts
+    .map((part) =>
+      part.select(['name_key', 'runs', 'duration_sum', sql<number>`failed + timed_out + lost`.as('failures')]),
+    )
+    .reduce((all, part) => all.unionAll(part));
   const rows = await db
-    .selectFrom(parts.reduce((all, part) => all.unionAll(part)).as('parts'))
-    .select(['name', sum('runs'), sum('duration_sum'), sum('failures')])
-    .groupBy('name')
+    .selectFrom(figures.as('figures'))
+    .select(['name_key', sum('runs'), sum('duration_sum'), sum('failures')])
+    .groupBy('name_key')
     .execute();
-  const all = rows
-    .filter(({ runs }) => runs > 0)
-    .map(({ name, runs, failures, duration_sum }) => ({
-      name,
-      runs,
-      failures,
-      meanDurationMilliseconds: duration_sum / runs,
-    }));
-  const top = (candidates: Ranked[], by: Exclude<keyof Ranked, 'name'>): Ranked[] =>
-    candidates.toSorted((a, b) => b[by] - a[by] || (a.name < b.name ? -1 : 1)).slice(0, RANKED);
-  const failing = all.filter(({ failures }) => failures > 0);
-  return {
-    mostFailing: top(failing, 'failures'),
-    slowest: top(all, 'meanDurationMilliseconds'),
-    busiest: top(all, 'runs'),
-  };
+  type Row = (typeof rows)[number];
+  const top = (score: (row: Row) => number, least: number): Row[] =>
+    rows
+      .filter((row) => row.runs > 0 && score(row) >= least)
+      .sort((a, b) => score(b) - score(a) || a.name_key - b.name_key)
+      .slice(0, RANKED);
+  const mostFailing = top((row) => row.failures, 1);
+  const slowest = top((row) => row.duration_sum / row.runs, 0);
+  const busiest = top((row) => row.runs, 0);
+
+  // The longest spans come last and mostly hold every name that is wanted.
+  const names = new Map<number, string>();
+  for (const part of parts.toReversed()) {
+    const unnamed = [...mostFailing, ...slowest, ...busiest]
+      .map((row) => row.name_key)
+      .filter((key) => !names.has(key));
+    if (unnamed.length === 0) break;
+    const found = await part.select(['name_key', 'name']).where('name_key', 'in', unnamed).execute();
+    for (const { name_key, name } of found) names.set(name_key, name);
+  }
+  const ranked = ({ name_key, runs, failures, duration_sum }: Row): Ranked => ({
+    name: names.get(name_key) ?? '',
+    runs,
+    failures,
+    meanDurationMilliseconds: duration_sum / runs,
+  });
+  return { mostFailing: mostFailing.map(ranked), slowest: slowest.map(ranked), busiest: busiest.map(ranked) };
 }

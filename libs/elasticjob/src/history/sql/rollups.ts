@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
 import type { OutcomeStatus, ShardOutcome } from '../../shard/outcome.js';
 import { NAME_LENGTH, text, whole } from './column-values.js';
+import { insertRows } from './insert-rows.js';
 import { type RollupsTable, SUMS, type Totals } from './schema.js';
 import { floorTo, keptSince, SPANS } from './spans.js';
 import { retryRaces, wasRefused } from './sql-errors.js';
@@ -38,18 +38,20 @@ export class Tally {
       for (const [start, minute] of this.minutes) {
         if (start < keptSince(span, now)) continue;
         for (const subject of ['job', 'instance'] as const) {
-          const place = { series: keys.series(subject, span), span_start: floorTo(start, span) };
-          for (const [fullName, totals] of minute[subject]) {
-            const name = text(fullName, NAME_LENGTH);
-            const key = `${place.series} ${place.span_start} ${name}`;
+          const [series, span_start] = [keys.series(subject, span), floorTo(start, span)];
+          for (const [name, totals] of minute[subject]) {
+            const name_key = keys.name(subject, name);
+            const key = `${series} ${span_start} ${name_key}`;
             const row = rows.get(key);
             if (row) addTotals(row, totals);
-            else rows.set(key, { ...place, name, ...totals });
+            else rows.set(key, { series, span_start, name_key, name: text(name, NAME_LENGTH), ...totals });
           }
         }
       }
     }
-    return [...rows.keys()].sort().map((key) => rows.get(key)!);
+    return [...rows.values()].sort(
+      (a, b) => a.series - b.series || a.span_start - b.span_start || a.name_key - b.name_key,
+    );
   }
 }
 
@@ -75,23 +77,19 @@ function addTotals(sum: Totals, part: Totals): void {
  * is still to do. A statement whose reply was lost is not repeated, so nothing is ever counted twice.
  */
 export async function addRollups({ db, dialect }: Store, rows: RollupsTable[]): Promise<void> {
-  const stored = (column: string): unknown => sql.ref(`elasticjob_rollups.${column}`);
-  const added = (column: string): unknown =>
-    dialect === 'mysql' ? sql`VALUES(${sql.ref(column)})` : sql.ref(`excluded.${column}`);
-  const changes = {
-    ...Object.fromEntries(SUMS.map((column) => [column, sql<number>`${stored(column)} + ${added(column)}`])),
-    lag_max: sql<number>`${sql.raw(dialect === 'sqlite' ? 'MAX' : 'GREATEST')}(${stored('lag_max')}, ${added('lag_max')})`,
-  };
+  const added = (column: string): string => (dialect === 'mysql' ? `VALUES(${column})` : `excluded.${column}`);
+  const changes = [
+    ...SUMS.map((column) => `${column} = elasticjob_rollups.${column} + ${added(column)}`),
+    `lag_max = ${dialect === 'sqlite' ? 'MAX' : 'GREATEST'}(elasticjob_rollups.lag_max, ${added('lag_max')})`,
+  ];
+  const onClash =
+    dialect === 'mysql' ? 'ON DUPLICATE KEY UPDATE' : 'ON CONFLICT (series, span_start, name_key) DO UPDATE SET';
   while (rows.length > 0) {
     // Having the connection first means that an outage is noticed before any row is at stake.
     await db.connection().execute(async (connection) => {
       const batch = rows.splice(0, STATEMENT_ROWS);
-      const insert = connection.insertInto('elasticjob_rollups').values(batch);
-      const upsert =
-        dialect === 'mysql'
-          ? insert.onDuplicateKeyUpdate(changes)
-          : insert.onConflict((clash) => clash.columns(['series', 'span_start', 'name']).doUpdateSet(changes));
-      await retryRaces(() => upsert.execute()).catch((error: unknown) => {
+      const upsert = insertRows(dialect, 'elasticjob_rollups', batch, `${onClash} ${changes.join()}`);
+      await retryRaces(() => connection.executeQuery(upsert)).catch((error: unknown) => {
         if (wasRefused(error)) rows.unshift(...batch);
         throw error;
       });

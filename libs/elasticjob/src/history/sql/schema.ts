@@ -77,6 +77,8 @@ export interface RollupsTable extends Totals {
   /** Stands for the namespace, "job" or "instance", and the length of the span. */
   series: number;
   span_start: number;
+  /** A hash of the name, which is several times quicker to group by. */
+  name_key: number;
   name: string;
 }
 

@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { ShardOutcome } from '../../shard/outcome.js';
 import { isOutcome, type RunEntry } from '../run-recorder.js';
+import { insertRows } from './insert-rows.js';
 import { logColumn, toRunRow } from './run-row.js';
 import type { Tables } from './schema.js';
 import { retryRaces } from './sql-errors.js';
@@ -28,7 +29,7 @@ async function insert(store: Store, db: Kysely<Tables>, entries: (RunEntry & { s
     const row = toRunRow(entry, store.namespace, store.keys);
     return entry.seq === undefined ? row : { ...row, seq: entry.seq };
   });
-  await db.insertInto('elasticjob_runs').values(rows).execute();
+  await db.executeQuery(insertRows(store.dialect, 'elasticjob_runs', rows));
 }
 
 async function merge(store: Store, entries: RunEntry[], suspects: RunEntry[]): Promise<RunEntry[]> {
