@@ -148,9 +148,12 @@ describe('isolation', () => {
     });
   });
 
-  test('a cancel reaches the signal, and kills a run that holds its event loop', async () => {
+  test('progress is visible, a cancel reaches the signal, and it kills a run that holds its event loop', async () => {
     const application = await run('wait');
-    await application.seen('isolated');
+    await eventually(() => {
+      application.call('get', 'isolated');
+      return JSON.stringify(application.all('get')).includes('"done":100000');
+    });
     application.call('cancel', 'isolated');
     expect(await application.seen('aborted')).toMatchObject({ kind: 'cancelled' });
     await finalOutcome(application);
@@ -161,6 +164,14 @@ describe('isolation', () => {
     application.call('cancel', 'isolated');
     expect(await finalOutcome(application)).toMatchObject({ status: 'cancelled' });
     await eventually(() => ![pid, grandchild].some(isRunning));
+  });
+
+  test('an endless stream makes way for a shutdown', async () => {
+    const application = await run('', { elasticJobClass: 'StreamJob', props: { 'streaming.process': true } });
+    await application.seen('streaming');
+    application.child.kill('SIGTERM');
+    expect(await finalOutcome(application)).toMatchObject({ status: 'succeeded' });
+    expect(await application.exit).toBe('SIGTERM');
   });
 
   test('passing the memory limit fails the run and not the application', async () => {
