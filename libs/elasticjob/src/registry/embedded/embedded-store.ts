@@ -1,4 +1,4 @@
-import type { Clock } from '../../support/clock.js';
+import { type Clock, systemClock } from '../../support/clock.js';
 import { ElasticJobError } from '../../support/errors.js';
 import { parentOf } from '../paths.js';
 import { ANY_VERSION, type CreateMode, type RegistryNode, type Stat } from '../registry.js';
@@ -30,7 +30,7 @@ export class EmbeddedStore {
   private readonly clients: Set<StoreClient> = new Set();
   private nodesCreated: number = 0;
 
-  constructor(readonly clock: Clock) {
+  constructor(readonly clock: Clock = systemClock) {
     this.wipe();
   }
 

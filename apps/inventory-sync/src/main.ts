@@ -1,0 +1,11 @@
+import { Logger } from '@nestjs/common';
+import type { ConfigType } from '@nestjs/config';
+import { NestFactory } from '@nestjs/core';
+import { AppModule } from './app.module.js';
+import { httpSettings } from './settings.js';
+
+const app = await NestFactory.create(AppModule);
+app.enableShutdownHooks();
+const { host, port } = app.get<ConfigType<typeof httpSettings>>(httpSettings.KEY);
+await app.listen(port, host);
+Logger.log(`Health and metrics are at ${await app.getUrl()}`, 'InventorySync');
