@@ -27,7 +27,7 @@ export async function emailChannel(options: EmailOptions): Promise<Channel> {
   };
   return {
     name: `e-mail through ${host}`,
-    destination: [...to, ...cc, ...bcc].sort().join(),
+    destination: [options.subject, ...[...to, ...cc, ...bcc].sort()].join(),
     readByPeople: true,
     async send(alerts, signal): Promise<void> {
       const { title, text } = messageFor(alerts);
