@@ -17,6 +17,7 @@ function PreviewPane({ result: { data, error }, before }: { result: Result<Previ
   return (
     <section className="preview stack" aria-label={text.preview} aria-live="polite">
       <h3>{text.preview}</h3>
+      {!data && !error && <p className="muted">{text.previewHelp}</p>}
       {error && <Failure error={error} />}
       {data && (
         <>

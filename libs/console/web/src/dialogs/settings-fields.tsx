@@ -8,10 +8,6 @@ import type { Text } from '../text/english.js';
 type Field = keyof Text['fields'];
 type Edit = Record<string, unknown>;
 
-const CHOICES: Partial<Record<Field, string[]>> = {
-  misfire: ['true', 'false', 'all', 'replace'],
-  failover: ['false', 'true'],
-};
 const FREE_TEXT: Field[] = ['jobParameter', 'description', 'shardingItemParameters'];
 
 function toText(field: Field, settings: Partial<Settings>): string {
@@ -61,8 +57,9 @@ export function useSettingsFields(settings: Partial<Settings>): [ReactNode, Edit
       value: typed[field] ?? toText(field, settings),
       onChange: (value: string) => setTyped({ ...typed, [field]: value }),
     };
-    const choices = CHOICES[field];
-    if (choices) return <Select key={field} {...props} options={choices.map((choice) => [choice])} />;
+    if (field === 'misfire' || field === 'failover') {
+      return <Select key={field} {...props} options={Object.entries(text.choices[field])} />;
+    }
     return <Input key={field} {...props} list={field === 'timeZone' ? 'zones' : undefined} />;
   };
   return [

@@ -2,8 +2,7 @@ import type { ReactNode } from 'react';
 import { useLive } from '../api/hooks.js';
 import type { EventPage } from '../api/types.js';
 import { Card, Heading } from '../parts/card.js';
-import { Input } from '../parts/fields.js';
-import { Filters, PeriodFilter, SelectFilter, useFilter } from '../parts/filters.js';
+import { Filters, JobFilter, PeriodFilter, SelectFilter } from '../parts/filters.js';
 import { InstanceId, JobLink, Time } from '../parts/labels.js';
 import { Loaded } from '../parts/loaded.js';
 import { NoHistory } from '../parts/notice.js';
@@ -22,7 +21,7 @@ function Events({ audit }: { audit: boolean }): ReactNode {
   return (
     <>
       <Filters>
-        <Input label={text.job} {...useFilter('jobName')} />
+        <JobFilter />
         {!audit && <SelectFilter name="type" label={text.type} options={Object.entries(names)} />}
         <PeriodFilter />
       </Filters>
@@ -41,7 +40,7 @@ function Events({ audit }: { audit: boolean }): ReactNode {
                       ({ type }) => <span className={`badge ${TONES[type] ?? 'plain'}`}>{names[type] ?? type}</span>,
                     ],
                 [text.job, (event) => (event.jobName ? <JobLink name={event.jobName} /> : '–')],
-                [text.details, (event) => <span className="message">{event.message}</span>, 'wide'],
+                [text.details, (event) => <span className="value">{event.message}</span>, 'wide'],
                 !audit && [text.instance, (event) => <InstanceId id={event.instanceId} />],
               ]}
             />

@@ -63,7 +63,7 @@ export function JobsPage(): ReactNode {
                   (job) => (
                     <>
                       <JobLink name={job.name} /> <JobTags job={job} />
-                      <small className="line">{job.description}</small>
+                      <small className="clamp">{job.description}</small>
                     </>
                   ),
                   'wide',
@@ -75,7 +75,7 @@ export function JobsPage(): ReactNode {
                     <>
                       <span className="message">{scheduleInWords(job, text)}</span>
                       {job.cron && (
-                        <small className="line">
+                        <small className="clamp">
                           <code>{job.cron}</code> {job.timeZone}
                         </small>
                       )}

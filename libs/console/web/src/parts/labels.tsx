@@ -5,7 +5,8 @@ import { href } from '../shell/place.js';
 import { useText } from '../shell/preferences.js';
 import { wallTime } from '../text/format.js';
 
-export const TONES: Record<Status, 'good' | 'bad' | 'warn' | 'busy' | 'plain' | 'grave'> = {
+/** The classes that colour each status. */
+export const TONES: Record<Status, string> = {
   unreadable: 'bad',
   overdue: 'bad',
   'no-instances': 'warn',
@@ -15,8 +16,8 @@ export const TONES: Record<Status, 'good' | 'bad' | 'warn' | 'busy' | 'plain' | 
   ok: 'good',
   succeeded: 'good',
   failed: 'bad',
-  'timed-out': 'bad',
-  cancelled: 'plain',
+  'timed-out': 'bad late',
+  cancelled: 'plain stopped',
   skipped: 'plain',
   missed: 'warn',
   lost: 'grave',

@@ -8,7 +8,7 @@ import { useWorkspace } from '../shell/workspace.js';
 import { formatDuration } from '../text/format.js';
 import { Card } from './card.js';
 import { Input } from './fields.js';
-import { Filters, PeriodFilter, SelectFilter, useFilter } from './filters.js';
+import { Filters, JobFilter, PeriodFilter, SelectFilter, useFilter } from './filters.js';
 import { InstanceId, JobLink, StatusBadge, Time } from './labels.js';
 import { Loaded } from './loaded.js';
 import { NoHistory } from './notice.js';
@@ -35,12 +35,12 @@ export function Runs({ job }: { job?: string }): ReactNode {
   const { jobName = job, status, shardingItem, instanceId, firingId, from, to, cursor } = usePlace().query;
   const query = { jobName, status, shardingItem, instanceId, firingId, from, to, cursor };
   const result = useLive<RunPage>('runs', query, { every: 3000 });
-  const [jobFilter, firingFilter] = [useFilter('jobName'), useFilter('firingId')];
+  const firingFilter = useFilter('firingId');
   return (
     <>
       {!hasHistory && <NoHistory />}
       <Filters>
-        {!job && <Input label={text.job} {...jobFilter} />}
+        {!job && <JobFilter />}
         <SelectFilter name="status" label={text.state} options={STATUSES.map((each) => [each, text.status[each]])} />
         <Input label={text.shard} type="number" min={0} {...useFilter('shardingItem')} />
         <Input label={text.instance} {...useFilter('instanceId')} />
@@ -57,7 +57,7 @@ export function Runs({ job }: { job?: string }): ReactNode {
                 !job && [text.job, (run) => <JobLink name={run.jobName} />],
                 [text.scheduledFor, (run) => <Time at={run.scheduledTime} />],
                 [text.shard, (run) => run.shardingItem, 'number'],
-                [text.state, (run) => <RunButton run={run} />, 'wide'],
+                [text.state, (run) => <RunButton run={run} />, 'outcome'],
                 [text.source, (run) => text.sources[run.source] + (run.attempt > 1 ? ` #${run.attempt}` : '')],
                 [text.lag, (run) => (run.attempt ? formatDuration(run.startedAt - run.dueAt, text) : '–'), 'number'],
                 [

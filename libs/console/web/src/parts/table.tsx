@@ -2,7 +2,11 @@ import { type ReactNode, useState } from 'react';
 import { refined, usePlace } from '../shell/place.js';
 import { useText } from '../shell/preferences.js';
 
-export type Column<Row> = [title: string, cell: (row: Row) => ReactNode, className?: 'number' | 'wide' | 'end'];
+export type Column<Row> = [
+  title: string,
+  cell: (row: Row) => ReactNode,
+  className?: 'number' | 'wide' | 'outcome' | 'end',
+];
 
 interface TableProps<Row> {
   readonly rows: readonly Row[];

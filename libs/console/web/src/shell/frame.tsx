@@ -8,6 +8,7 @@ import { useLastData } from './last-data.js';
 import { href, usePlace } from './place.js';
 import { PreferenceButtons } from './preference-buttons.js';
 import { useText } from './preferences.js';
+import { ViewBoundary } from './view-boundary.js';
 import { View, viewNamed, VIEWS } from './views.js';
 import { type Workspace, WorkspaceContext } from './workspace.js';
 
@@ -97,7 +98,9 @@ export function Frame({ user, canLogOut }: { user: NonNullable<Session['user']>;
           ))}
         </nav>
         <main ref={main} tabIndex={-1} key={cluster.name}>
-          <View segments={segments} />
+          <ViewBoundary key={segments.slice(0, 2).join('/')}>
+            <View segments={segments} />
+          </ViewBoundary>
         </main>
       </div>
       {dialog}

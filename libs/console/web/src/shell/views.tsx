@@ -21,5 +21,5 @@ export const viewNamed = (name: string | undefined): (typeof VIEWS)[number] =>
 
 export function View({ segments: [name, job, tab] }: { segments: string[] }): ReactNode {
   const { Page } = viewNamed(name);
-  return name === 'jobs' && job ? <JobPage key={job} name={job} tab={tab} /> : <Page />;
+  return name === 'jobs' && job ? <JobPage name={job} tab={tab} /> : <Page />;
 }

@@ -33,6 +33,7 @@ export const chinese: Text = {
     left: '实例离开',
     elected: '选主',
     resharded: '重新分片',
+    'members-changed': '成员变化',
     'failed-over': '失效转移',
     registry: 'ZooKeeper',
     problem: '异常',
@@ -97,6 +98,7 @@ export const chinese: Text = {
 
   needsAttention: '需要处理',
   allHealthy: '一切正常。',
+  emptyNamespace: '此命名空间中没有作业。请检查名称，或启动一个实例。',
   runningShards: '运行中的分片',
   overdueSince: (time) => `自 ${time} 起无实例执行`,
   failingShards: (failing, total) => `${total} 个分片中有 ${failing} 个上次执行失败`,
@@ -117,6 +119,7 @@ export const chinese: Text = {
   onlyWhenTriggered: '仅手动触发',
   tabs: { shards: '分片', runs: '执行记录', dependencies: '依赖', settings: '配置' },
   nextFireTimes: '接下来的触发时间',
+  jitter: (duration) => `抖动会使每次触发最多推迟 ${duration}。`,
   noFireTimes: '没有计划中的触发。',
   shardMap: '分片分布',
   leader: '主节点',
@@ -187,6 +190,7 @@ export const chinese: Text = {
   name: '名称',
   handler: '处理器',
   preview: '预览',
+  previewHelp: '调度规则和接下来的触发时间将显示在这里。',
   unchanged: '尚未修改。',
   fields: {
     cron: 'Cron 表达式',
@@ -201,6 +205,10 @@ export const chinese: Text = {
     strategy: '分片策略',
     misfire: '错过补偿',
     failover: '失效转移',
+  },
+  choices: {
+    misfire: { true: '补跑最近一次', false: '跳过', all: '逐次补跑', replace: '替换当前执行' },
+    failover: { false: '关闭', true: '开启' },
   },
   otherSettings: '其他配置（JSON）',
   badJson: '其他配置不是有效的 JSON 对象。',

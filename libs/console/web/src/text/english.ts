@@ -46,6 +46,7 @@ export const english = {
     left: 'Left',
     elected: 'Elected',
     resharded: 'Resharded',
+    'members-changed': 'Members changed',
     'failed-over': 'Failed over',
     registry: 'ZooKeeper',
     problem: 'Problem',
@@ -114,6 +115,7 @@ export const english = {
   // Overview
   needsAttention: 'Needs attention',
   allHealthy: 'Nothing needs attention.',
+  emptyNamespace: 'This namespace has no jobs. Check its name, or start an instance.',
   runningShards: 'Running shards',
   overdueSince: (time: string) => `Not taken up since ${time}`,
   failingShards: (failing: number, total: number) => `${failing} of ${count(total, 'shard')} failed last time`,
@@ -135,6 +137,7 @@ export const english = {
   onlyWhenTriggered: 'Only when triggered',
   tabs: { shards: 'Shards', runs: 'Runs', dependencies: 'Dependencies', settings: 'Settings' },
   nextFireTimes: 'Next fire times',
+  jitter: (duration: string) => `Jitter delays each by up to ${duration}.`,
   noFireTimes: 'None scheduled.',
   shardMap: 'Shards on instances',
   leader: 'leader',
@@ -208,6 +211,7 @@ export const english = {
   name: 'Name',
   handler: 'Handler',
   preview: 'Preview',
+  previewHelp: 'The schedule and its next fire times appear here.',
   unchanged: 'Nothing is changed yet.',
   fields: {
     cron: 'Cron',
@@ -222,6 +226,10 @@ export const english = {
     strategy: 'Strategy',
     misfire: 'Misfire',
     failover: 'Failover',
+  },
+  choices: {
+    misfire: { true: 'Run the latest', false: 'Skip', all: 'Run each', replace: 'Replace the current run' },
+    failover: { false: 'Off', true: 'On' },
   },
   otherSettings: 'Other settings (JSON)',
   badJson: 'The other settings are not a JSON object.',

@@ -6,11 +6,12 @@ import { Card } from '../../parts/card.js';
 import { FireTimes } from '../../parts/fire-times.js';
 import { InstanceId, StatusBadge, Time } from '../../parts/labels.js';
 import { RunButton } from '../../parts/runs.js';
-import { PagedTable } from '../../parts/table.js';
+import { PAGE_SIZE, PagedTable } from '../../parts/table.js';
 import { useText } from '../../shell/preferences.js';
+import { formatDuration } from '../../text/format.js';
 import { scheduleInWords } from '../../text/schedule-words.js';
 import { Queue } from './queue.js';
-import { ShardMap } from './shard-map.js';
+import { failedFirstBeyond, ShardMap } from './shard-map.js';
 import { Timeline } from './timeline.js';
 
 const LIVE_LOGS = 4;
@@ -55,11 +56,9 @@ function ShardActions({ job, shard }: { job: Job; shard: Shard }): ReactNode {
   );
 }
 
-const isFailing = ({ lastOutcome }: Shard): number =>
-  Number(['failed', 'timed-out', 'lost'].includes(lastOutcome?.status ?? ''));
-
 export function ShardsTab({ job }: { job: Job }): ReactNode {
   const text = useText();
+  const jitter = job.settings.jitterMilliseconds;
   const logging = job.shards.filter((shard) => shard.run?.log).slice(0, LIVE_LOGS);
   return (
     <>
@@ -70,21 +69,21 @@ export function ShardsTab({ job }: { job: Job }): ReactNode {
           </p>
           <h3>{text.nextFireTimes}</h3>
           <FireTimes times={job.nextFireTimes} zone={job.timeZone} />
+          {jitter > 0 && <small>{text.jitter(formatDuration(jitter, text))}</small>}
         </Card>
         <ShardMap job={job} />
       </div>
       <Timeline job={job} />
       <Card title={text.shards}>
         <PagedTable
-          // Among many pages of shards, the failed ones must not need a search.
-          rows={job.shards.length > 50 ? job.shards.toSorted((a, b) => isFailing(b) - isFailing(a)) : job.shards}
+          rows={failedFirstBeyond(PAGE_SIZE, job.shards)}
           rowKey={(shard) => shard.item}
           columns={[
             [text.shard, (shard) => shard.item],
             [text.parameter, (shard) => <span className="line">{shard.parameter || '–'}</span>],
             [text.instance, (shard) => <InstanceId id={shard.run?.instanceId ?? shard.instanceId} />],
-            [text.now, (shard) => <Now shard={shard} />, 'wide'],
-            [text.lastOutcome, ({ lastOutcome }) => (lastOutcome ? <RunButton run={lastOutcome} /> : '–'), 'wide'],
+            [text.now, (shard) => <Now shard={shard} />, 'outcome'],
+            [text.lastOutcome, ({ lastOutcome }) => (lastOutcome ? <RunButton run={lastOutcome} /> : '–'), 'outcome'],
             [text.finished, (shard) => <Time at={shard.lastOutcome?.finishedAt} />],
             [text.actions, (shard) => <ShardActions job={job} shard={shard} />, 'end'],
           ]}

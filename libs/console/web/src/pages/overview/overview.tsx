@@ -29,7 +29,7 @@ function Health({ overview }: { overview: Overview }): ReactNode {
   return (
     <>
       {troubled + troubledInstances.length === 0 ? (
-        <Notice tone="good">{text.allHealthy}</Notice>
+        <Notice tone={total > 0 ? 'good' : 'warn'}>{total > 0 ? text.allHealthy : text.emptyNamespace}</Notice>
       ) : (
         <Card title={text.needsAttention}>
           <ul className="troubles">
