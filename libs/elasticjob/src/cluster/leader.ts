@@ -34,7 +34,6 @@ export class Leader {
   private readonly firings: FiringSupervisor;
   private readonly parents: ParentLinks;
   private declared = false;
-  private memberCount: number;
 
   constructor(
     private readonly job: LiveJob,
@@ -49,7 +48,7 @@ export class Leader {
       this.sharding.nextRound();
       this.loop.wake();
     });
-    this.memberCount = Object.keys(job.stored.plan.assignment).length;
+
     job.host.scope.events.emit({ type: 'elected', jobName: job.name });
   }
 
@@ -88,7 +87,6 @@ export class Leader {
       return removeJob(scope.session, stored);
     }
     if (members[0]?.id !== scope.instanceId) return;
-    this.noteMemberCount(members.length);
 
     let plan = this.withTrustedTimes(stored);
     if (!this.declared) plan = this.withDeclaration(plan);
@@ -97,13 +95,12 @@ export class Leader {
       this.parents.update();
       plan = await this.layoutChange.advance(stored);
     }
-    plan = this.sharding.reassign(plan, members);
+    plan = { ...this.sharding.reassign(plan, members), memberCount: members.length };
     this.loop.wakeBy(this.sharding.wakeTime());
     if (sameJson(plan, stored.plan)) return this.tools.onSettled();
     // Whether or not this write wins, a plan changes and wakes this loop. Only a write that never arrived does not.
     if (!(await writePlan(scope, job.name, plan, stored.stat))) return this.loop.wake();
-    if (!sameJson(plan.assignment, stored.plan.assignment))
-      scope.events.emit({ type: 'resharded', jobName: job.name, assignment: plan.assignment });
+    this.announce(stored.plan, plan);
   }
 
   private withDeclaration(plan: Plan): Plan {
@@ -123,10 +120,12 @@ export class Leader {
     return withoutTimesAfter(plan, Math.max(now, stat.modifiedAt + scope.clockOffset) + DISTRUST_LIMIT, now);
   }
 
-  private noteMemberCount(count: number): void {
-    const previous = this.memberCount;
-    this.memberCount = count;
-    if (count !== previous)
-      this.job.host.scope.events.emit({ type: 'members-changed', jobName: this.job.name, count, previous });
+  private announce(before: Plan, { assignment, memberCount }: Plan): void {
+    const { events } = this.job.host.scope;
+    const jobName = this.job.name;
+    if (!sameJson(assignment, before.assignment)) events.emit({ type: 'resharded', jobName, assignment });
+    if (memberCount !== before.memberCount) {
+      events.emit({ type: 'members-changed', jobName, count: memberCount, previous: before.memberCount });
+    }
   }
 }

@@ -19,7 +19,7 @@ export class JobMemory {
   /** By item, the handler that has not returned yet. */
   readonly unwinding = new Map<number, Promise<void>>();
   /** By item, how a claim ended that could not be released before its session did. */
-  readonly unsettled = new Map<number, { readonly token: number; readonly ending: Ending }>();
+  readonly unsettled = new Map<number, { readonly owner: string; readonly token: number; readonly ending: Ending }>();
 }
 
 /** What all jobs of one worker share. */

@@ -3,7 +3,7 @@ import type { JobSettings } from '../config/job-settings.js';
 import { FORMAT } from '../registry/stored.js';
 import { derivedId } from '../support/ids.js';
 import { sameJson } from '../support/same-json.js';
-import { isPaused, type Layout, type Period, type Plan, timeZoneOf, UPON_WRITING } from './plan.js';
+import { announcementOf, isPaused, type Layout, type Period, type Plan, timeZoneOf, UPON_WRITING } from './plan.js';
 
 /** A shard that is further behind than this many changes of the rules goes on from the oldest one kept. */
 const KEPT_PERIODS = 64;
@@ -33,6 +33,7 @@ export function newPlan(seed: PlanSeed, incarnation: string): Plan {
     postponedAt: undefined,
     generations: 0,
     assignment: {},
+    memberCount: 0,
     unattendedUntil: 0,
   };
 }
@@ -84,7 +85,9 @@ function shapeOf({ total, parameters, members }: Layout): Shape {
 
 function withLayoutChange(plan: Plan): Plan {
   const wanted = wantedShape(plan);
-  if (sameJson(wanted, shapeOf(plan.layout))) return { ...plan, nextLayout: undefined, postponedAt: undefined };
+  if (sameJson(wanted, shapeOf(plan.layout))) {
+    return { ...plan, nextLayout: undefined, postponedAt: undefined, postponements: undefined };
+  }
   // Nothing has run under a layout that is not open yet, so it can still take another shape.
   if (plan.nextLayout) return { ...plan, nextLayout: { ...plan.nextLayout, ...wanted } };
   if (plan.postponedAt !== undefined) return plan;
@@ -100,7 +103,8 @@ export function withoutTimesAfter(plan: Plan, limit: number, now: number): Plan 
     ...plan,
     periods: plan.periods.map(trusted),
     layout: trusted(plan.layout),
-    nextLayout: plan.nextLayout && trusted(plan.nextLayout),
+    // It is announced anew.
+    nextLayout: plan.nextLayout && announcementOf(plan.nextLayout) <= limit ? plan.nextLayout : undefined,
     unattendedUntil: plan.unattendedUntil > limit ? now : plan.unattendedUntil,
   };
 }

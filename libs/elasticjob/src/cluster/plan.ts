@@ -39,6 +39,8 @@ const layoutSchema = z.object({
   generation: z.int(),
   /** Fire times from here on belong to it. */
   from: z.number(),
+  /** Requests from here on belong to it. Unset while that is the same as `from`. */
+  announcedAt: z.number().optional(),
   total: z.int().nonnegative(),
   parameters: z.record(z.string(), z.string()),
   /** For a broadcast job, the instance behind each item. */
@@ -90,11 +92,14 @@ const planSchema = z.object({
   layout: layoutSchema,
   /** Opens once everything before its `from` is done. Until then nothing later starts. */
   nextLayout: layoutSchema.optional(),
-  /** The `from` of a change that ran out of time. It is tried again once everything before that is done. */
+  /** The announcement of a change that ran out of time. It is tried again once everything before that is done. */
   postponedAt: z.number().optional(),
+  /** How often that has happened. Each try may wait twice as long, so a job that is never idle changes too. */
+  postponements: z.int().optional(),
   /** The highest generation ever announced. */
   generations: z.int(),
   assignment: z.record(z.string(), items),
+  memberCount: z.int(),
   /** Fire times before this passed while the job had no instance. */
   unattendedUntil: z.number(),
   /** Fire times up to this one were Java ElasticJob's to serve. */
@@ -119,6 +124,10 @@ export function decodePlan({ data, stat }: RegistryNode): Plan | Unreadable {
 
 export function decodeSettings(json: string): JobSettings | undefined {
   return decodeIfReadable(settingsSchema, json);
+}
+
+export function announcementOf(layout: Layout): number {
+  return layout.announcedAt ?? layout.from;
 }
 
 export function timeZoneOf(plan: Plan): string {

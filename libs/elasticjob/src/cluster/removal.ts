@@ -25,7 +25,7 @@ export async function removeJob(session: Session, { jobName, plan, paths }: Stor
   const root = jobPaths.root(jobName);
   for (;;) {
     const current = await readPlan(session, jobName);
-    if (current.plan?.incarnation !== plan.incarnation) break;
+    if (!current.plan || current.plan.incarnation !== plan.incarnation) break;
     const others = ((await session.children(root)) ?? []).filter(
       (child) => `${root}/${child}` !== jobPaths.plan(jobName),
     );

@@ -69,7 +69,7 @@ async function runOnce(
     await marked;
   };
 
-  const wait = new Loop(
+  const wait: Loop = new Loop(
     scope,
     async () => {
       const node = await session.get(path, wait.wake);

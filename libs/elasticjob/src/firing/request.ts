@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { StatePaths } from '../cluster/paths.js';
 import type { PlanAccess, StoredPlan } from '../cluster/plan-store.js';
-import type { Layout, Plan } from '../cluster/plan.js';
-import { createNode, parentOf } from '../registry/nodes.js';
+import { announcementOf, type Layout, type Plan } from '../cluster/plan.js';
+import { createNode } from '../registry/nodes.js';
+import { parentOf } from '../registry/paths.js';
 import type { Session } from '../registry/registry.js';
 import { decode, FORMAT, type Unreadable } from '../registry/stored.js';
 import type { Slot } from '../shard/record.js';
@@ -72,7 +73,10 @@ export async function readRequest(
 /** Whether the request must wait for a layout that is not open yet. Every shard and the leader judge this alike. */
 export function awaitsLayout({ layout, nextLayout }: Plan, request: Request): boolean {
   if (layout.total === 0) return true;
-  return nextLayout !== undefined && (request.generation === nextLayout.generation || request.time >= nextLayout.from);
+  return (
+    nextLayout !== undefined &&
+    (request.generation === nextLayout.generation || request.time >= announcementOf(nextLayout))
+  );
 }
 
 export function requestSlot(

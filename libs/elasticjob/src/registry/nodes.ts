@@ -1,3 +1,4 @@
+import { parentOf } from './paths.js';
 import { ANY_VERSION, type CreateMode, ReplyLostError, type Session, type Stat } from './registry.js';
 
 /** Repeats a write whose reply was lost. Only for writes that do no harm when they happen twice. */
@@ -11,10 +12,6 @@ export async function repeatIfLost<Result>(write: () => Promise<Result>): Promis
   }
 }
 
-export function parentOf(path: string): string {
-  return path.slice(0, path.lastIndexOf('/'));
-}
-
 export interface CreateOptions {
   readonly mode?: CreateMode;
   /** Missing parents are made only below this path, so that a late write cannot bring back a removed tree. */
@@ -26,7 +23,7 @@ export async function createNode(
   session: Session,
   path: string,
   data = '',
-  { mode = 'persistent', below = '' }: CreateOptions = {},
+  { mode = 'persistent', below = '/' }: CreateOptions = {},
 ): Promise<'created' | 'exists' | 'no-parent'> {
   for (;;) {
     const result = await repeatIfLost(() => session.create(path, data, mode));

@@ -85,6 +85,8 @@ export class Connection {
       if (this.state === 'stopped') throw this.interrupted();
       await checkStamp(session, environment);
     } catch (error) {
+      // The operations that wait for this session must hear the cause, not that it was given up.
+      for (const fail of this.pending) fail(error instanceof ElasticJobError ? error : this.interrupted());
       if (session) this.abandon(session);
       else if (this.state !== 'stopped') this.state = 'disconnected';
       throw error;

@@ -10,6 +10,10 @@ export interface ScheduleSettings {
   readonly timeZone: string;
 }
 
+/** Thousands of jobs share a few expressions, and each is read again whenever its plan changes. */
+const compiled = new Map<string, Schedule>();
+const MOST_COMPILED = 1000;
+
 /** The job's fire times, or undefined when the calendar does not decide them. */
 export function createSchedule({ cron, fixedRateMilliseconds, timeZone }: ScheduleSettings): Schedule | undefined {
   if (cron !== undefined) return createCronSchedule(cron, timeZone);
@@ -20,7 +24,14 @@ export function createSchedule({ cron, fixedRateMilliseconds, timeZone }: Schedu
 
 /** Throws INVALID_ARGUMENT for a bad expression or zone. */
 export function createCronSchedule(cron: string, timeZone: string): Schedule {
-  return new CronSchedule(read('cron', cron, parseCron), read('timeZone', timeZone, findTimeZone));
+  const key = JSON.stringify([cron, timeZone]);
+  let schedule = compiled.get(key);
+  if (!schedule) {
+    schedule = new CronSchedule(read('cron', cron, parseCron), read('timeZone', timeZone, findTimeZone));
+    if (compiled.size >= MOST_COMPILED) compiled.clear();
+    compiled.set(key, schedule);
+  }
+  return schedule;
 }
 
 function read<Parsed>(option: string, text: string, parse: (text: string) => Parsed): Parsed {

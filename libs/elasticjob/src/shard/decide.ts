@@ -89,10 +89,7 @@ function decideNextAttempt(snapshot: Snapshot, run: Run): Decision {
   if (replaced <= now) return end('cancelled', 'replaced by the next firing');
   if (run.startedAt <= snapshot.forgottenUntil) return end('skipped', RESTORED);
   if (isForAnother(snapshot)) return end('skipped', MEMBER_LEFT);
-  const outdated = slot.generation !== plan.layout.generation;
-  if (outdated || (isScheduled(slot) && slot.scheduledTime >= (plan.nextLayout?.from ?? Infinity))) {
-    return end('skipped', 'the layout changed');
-  }
+
   return notBefore <= now ? { action: 'start', slot } : { action: 'wait', until: Math.min(notBefore, replaced) };
 }
 
@@ -150,7 +147,8 @@ function decideScheduled(snapshot: Snapshot): Decision {
     times,
   });
 
-  if (time <= (plan.javaUntil ?? -Infinity)) return passOver('skipped', 'Java ElasticJob ran the job then', dueUpTo(plan.javaUntil! + period.delay));
+  if (time <= (plan.javaUntil ?? -Infinity))
+    return passOver('skipped', 'Java ElasticJob ran the job then', dueUpTo(plan.javaUntil! + period.delay));
   if (dueAt <= snapshot.forgottenUntil) return passOver('skipped', RESTORED, dueUpTo(snapshot.forgottenUntil));
   if (!snapshot.keepsSchedule) return passOver('skipped', 'the schedule is off', dueUpTo(now));
   if (isForAnother(snapshot)) return passOver('skipped', MEMBER_LEFT, dueUpTo(now));

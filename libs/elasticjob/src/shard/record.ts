@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Layout } from '../cluster/plan.js';
+import { trySet } from '../registry/nodes.js';
 import type { Session, Watcher } from '../registry/registry.js';
 import { decodeIfReadable, FORMAT } from '../registry/stored.js';
 import type { RunInfo, ShardOutcome } from './outcome.js';
@@ -100,6 +101,23 @@ export const BLANK_RECORD: ShardRecord = {
 /** A record as an onlooker sees it. Only the shard's own loop repairs one. */
 export async function peekRecord(session: Session, path: string, watcher?: Watcher): Promise<ShardRecord | undefined> {
   return decodeIfReadable(recordSchema, (await session.get(path, watcher))?.data);
+}
+
+/**
+ * Reads a record and, if `wanted`, writes it back unchanged. That fails every write decided before, and whoever
+ * decides again has heard of all that happened before this.
+ */
+export async function fenceRecord(
+  session: Session,
+  path: string,
+  wanted: (record: ShardRecord) => boolean,
+): Promise<ShardRecord | undefined> {
+  for (;;) {
+    const node = await session.get(path);
+    const record = decodeIfReadable(recordSchema, node?.data);
+    if (!node || !record || !wanted(record) || (await trySet(session, path, node.data, node.stat.version)))
+      return record;
+  }
 }
 
 /** The time after which the shard's next slot lies. A shard that a layout added owes nothing from before. */

@@ -205,7 +205,7 @@ export class ShardLoop {
     if (!alive) {
       const known = job.memory.unsettled.get(item);
       job.memory.unsettled.delete(item);
-      const ending: Ending = known?.token === token ? known.ending : { kind: 'died' };
+      const ending: Ending = known?.owner === owner && known.token === token ? known.ending : { kind: 'died' };
       const settled = settle(record, run, ending, this.moment(), scope.random());
       if (ending.kind !== 'unstarted') return this.record(settled);
       await this.store.write(settled);
@@ -240,17 +240,16 @@ export class ShardLoop {
     );
     const group = this.listeners.enter(slot, item);
     let outcome: ShardOutcome | undefined;
-    job.memory.unsettled.set(item, { token, ending: { kind: 'unstarted' } });
+    const owner = this.scope.instanceId;
+    job.memory.unsettled.set(item, { owner, token, ending: { kind: 'unstarted' } });
     try {
       if (!(await this.store.write(claimed))) return 'again';
       const current = job.planIsFresh || (await job.catchUp());
       const { plan, timeline } = job.stored;
       const stands =
-        current &&
-        job.owns(item) &&
-        (record.run !== undefined || stillStands({ plan, timeline, record, item }, slot));
+        current && job.owns(item) && (record.run !== undefined || stillStands({ plan, timeline, record, item }, slot));
       const ending: Ending = stands ? await this.execute(attempt, group?.before()) : { kind: 'unstarted' };
-      job.memory.unsettled.set(item, { token, ending });
+      job.memory.unsettled.set(item, { owner, token, ending });
       this.returnTicket();
       outcome = await this.release(attempt, ending);
       job.memory.unsettled.delete(item);
