@@ -1,24 +1,56 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startTcpProxy, type TcpProxy } from '../tcp-proxy.js';
 import { freePort, LOOPBACK } from './ports.js';
-import { prepareLocalZooKeeper, type ZooKeeperOptions, type ZooKeeperServer } from './zookeeper.js';
+import {
+  type LocalZooKeeperServer,
+  prepareLocalZooKeeper,
+  type ZooKeeperOptions,
+  type ZooKeeperServer,
+} from './zookeeper.js';
+
+export interface EnsembleOptions extends ZooKeeperOptions {
+  /** Has each server reach its leader through a proxy in this process, for `cutOff`. */
+  readonly partitionable?: boolean;
+}
 
 export interface Ensemble {
   /** All three servers, as `serverLists` takes them. */
   readonly address: string;
   /** Each can be killed and restarted. A restart does not wait for a quorum: `leader()` does. */
-  readonly servers: readonly ZooKeeperServer[];
+  readonly servers: readonly LocalZooKeeperServer[];
   /** Waits until there is a leader and every running server follows it. */
   leader(): Promise<ZooKeeperServer>;
+  /** Silences a follower's link to its leader. It goes on serving clients for ten seconds. Returns the undo. */
+  cutOff(follower: ZooKeeperServer): () => void;
   stop(): Promise<void>;
 }
 
 /** Three ZooKeeper servers from local binaries. */
-export async function startEnsemble(options: ZooKeeperOptions = {}): Promise<Ensemble> {
+export async function startEnsemble(options: EnsembleOptions = {}): Promise<Ensemble> {
   const ids = [1, 2, 3];
   const ticks = (milliseconds: number): number => Math.ceil(milliseconds / (options.tickTime ?? 200));
-  const settings = [`initLimit=${ticks(20_000)}`, `syncLimit=${ticks(10_000)}`];
-  for (const id of ids) settings.push(`server.${id}=${LOOPBACK}:${await freePort()}:${await freePort()}`);
-  const servers = await Promise.all(ids.map((id) => prepareLocalZooKeeper(options, { id, settings })));
+  const peers = await Promise.all(
+    ids.map(async (id) => ({ id, quorum: await freePort(), election: await freePort() })),
+  );
+  const links: TcpProxy[][] = ids.map(() => []);
+  const servers = await Promise.all(
+    ids.map(async (id, index) => {
+      const settings = [`initLimit=${ticks(20_000)}`, `syncLimit=${ticks(10_000)}`];
+      for (const peer of peers) {
+        const link = options.partitionable && peer.id !== id ? await startTcpProxy(peer.quorum) : undefined;
+        if (link) links[index]!.push(link);
+        settings.push(`server.${peer.id}=${LOOPBACK}:${link?.port ?? peer.quorum}:${peer.election}`);
+      }
+      return prepareLocalZooKeeper(options, { id, settings });
+    }),
+  );
+
+  function cutOff(follower: ZooKeeperServer): () => void {
+    if (!options.partitionable) throw new Error('cutOff needs an ensemble started with "partitionable"');
+    const own = links[servers.findIndex((server) => server === follower)]!;
+    own.forEach((link) => link.drop());
+    return () => own.forEach((link) => link.heal());
+  }
 
   async function leader(): Promise<ZooKeeperServer> {
     for (const deadline = performance.now() + 120_000; performance.now() < deadline; await sleep(50)) {
@@ -28,7 +60,8 @@ export async function startEnsemble(options: ZooKeeperOptions = {}): Promise<Ens
     }
     throw new Error('The ZooKeeper ensemble elected no leader');
   }
-  const stop = async (): Promise<void> => void (await Promise.all(servers.map((server) => server.stop())));
+  const stop = async (): Promise<void> =>
+    void (await Promise.all([...servers, ...links.flat()].map((part) => part.stop())));
 
   try {
     await Promise.all(servers.map((server) => server.restart()));
@@ -37,5 +70,5 @@ export async function startEnsemble(options: ZooKeeperOptions = {}): Promise<Ens
     await stop();
     throw error;
   }
-  return { address: servers.map((server) => server.address).join(','), servers, leader, stop };
+  return { address: servers.map((server) => server.address).join(','), servers, leader, cutOff, stop };
 }

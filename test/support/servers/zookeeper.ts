@@ -32,6 +32,11 @@ export interface ZooKeeperServer {
   stop(): Promise<void>;
 }
 
+export interface LocalZooKeeperServer extends ZooKeeperServer {
+  /** Holds its snapshots and transaction logs. */
+  readonly dataFolder: string;
+}
+
 export async function startZooKeeper(options: ZooKeeperOptions = {}): Promise<ZooKeeperServer> {
   if (!options.local && (await dockerAnswers())) return startInContainer(options);
   const server = await prepareLocalZooKeeper(options);
@@ -62,7 +67,7 @@ async function isServing(port: number): Promise<boolean> {
 export async function prepareLocalZooKeeper(
   options: ZooKeeperOptions,
   member?: { id: number; settings: string[] },
-): Promise<ZooKeeperServer> {
+): Promise<LocalZooKeeperServer> {
   const jar = await locate('zookeeper', () => (existsSync(JAR) ? JAR : undefined));
   const folder = scratchFolder('zookeeper');
   const [data, backup] = [join(folder.path, 'data'), join(folder.path, 'backup')];
@@ -86,6 +91,7 @@ export async function prepareLocalZooKeeper(
   return {
     address: `${LOOPBACK}:${port}`,
     port,
+    dataFolder: join(data, 'version-2'),
     command: (word) => ask(port, word),
     kill,
     async backUp() {
