@@ -1,5 +1,3 @@
-import { oneLine } from './print.js';
-
 /** One line on standard error: rewritten on a terminal, and elsewhere printed when it changes. */
 export class Progress {
   private last = '';
@@ -9,9 +7,8 @@ export class Progress {
     this.clear();
     this.last = message;
     const { isTTY, columns } = process.stderr;
-    // Half the width, since a character may be twice as wide, and a line that wraps cannot be rewritten.
-    const fitted = /^[ -~]*$/.test(message) ? columns - 1 : Math.floor(columns / 2) - 1;
-    process.stderr.write(isTTY ? oneLine(message).slice(0, fitted) : `${oneLine(message)}\n`);
+    // A line that wraps cannot be rewritten.
+    process.stderr.write(isTTY ? message.slice(0, columns - 1) : `${message}\n`);
   }
 
   clear(): void {

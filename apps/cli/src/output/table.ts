@@ -1,14 +1,10 @@
-import Table from 'cli-table3';
+import stringWidth from 'string-width';
 import { formatTime } from '../../../../libs/console/src/format/time.js';
 import { oneLine } from './print.js';
 
 type Cell = string | number | undefined;
 
 const LONGEST_CELL = 200;
-const BORDERS = ['top', 'bottom'].flatMap((side) => [side, `${side}-mid`, `${side}-left`, `${side}-right`]);
-const CHARS = Object.fromEntries(
-  [...BORDERS, 'left', 'left-mid', 'mid', 'mid-mid', 'right', 'right-mid'].map((name) => [name, '']),
-);
 
 function toText(cell: Cell): string {
   const characters = [...oneLine(String(cell ?? '') || '-')];
@@ -17,12 +13,14 @@ function toText(cell: Cell): string {
 
 /** Columns that line up, wide characters included, with one line for each row. */
 export function grid(rows: Cell[][]): string {
-  const layout = new Table({
-    chars: { ...CHARS, middle: '  ' },
-    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
-  });
-  for (const row of rows) layout.push(row.map(toText));
-  return layout.toString().replace(/ +$/gm, '');
+  const measured = rows.map((row) => row.map(toText).map((text) => ({ text, width: stringWidth(text) })));
+  const widths: number[] = [];
+  for (const row of measured)
+    row.forEach(({ width }, column) => (widths[column] = Math.max(widths[column] ?? 0, width)));
+  return measured
+    .map((row) => row.map(({ text, width }, column) => text + ' '.repeat(widths[column]! - width)))
+    .map((cells) => cells.join('  ').trimEnd())
+    .join('\n');
 }
 
 export function table<Row>(rows: readonly Row[], columns: Record<string, (row: Row) => Cell>): string {

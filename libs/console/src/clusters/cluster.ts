@@ -83,7 +83,7 @@ export class Cluster {
     if (state === 'withdrawn') return;
     // A server cut off from its ensemble still answers reads, with old data. Only the lost lease shows that.
     this.unreachable = state === 'disconnected' || state === 'lease-lost' || state === 'expired';
-    this.forget();
+    if (this.unreachable) this.forget();
   }
 
   private forget(): void {

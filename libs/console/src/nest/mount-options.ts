@@ -14,7 +14,7 @@ export interface MountedConsoleOptions extends ConsoleOptions {
    * Names whoever `guard` has admitted, from Express's or Fastify's request.
    * Default: an operator, named after `request.user`.
    */
-  identify?(request: unknown): ConsoleIdentity | Promise<ConsoleIdentity>;
+  identify?(this: void, request: unknown): ConsoleIdentity | Promise<ConsoleIdentity>;
 }
 
 export const CONSOLE_OPTIONS = Symbol('ElasticJobConsoleOptions');

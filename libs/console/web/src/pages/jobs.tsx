@@ -7,7 +7,7 @@ import { Action } from '../parts/action.js';
 import { Card, Heading } from '../parts/card.js';
 import { Input, Select } from '../parts/fields.js';
 import { Filters, SelectFilter, useFilter } from '../parts/filters.js';
-import { JobLink, StatusBadge, Time } from '../parts/labels.js';
+import { AsOf, JobLink, StatusBadge, Time } from '../parts/labels.js';
 import { Loaded } from '../parts/loaded.js';
 import { PAGE_SIZE, Pager, Table } from '../parts/table.js';
 import { refine, usePlace } from '../shell/place.js';
@@ -24,6 +24,7 @@ export function JobsPage(): ReactNode {
   return (
     <>
       <Heading title={text.views.jobs}>
+        <AsOf time={result.data?.asOf} />
         <Action look="primary" icon={<Plus />} label={text.newJob} dialog={<CreateDialog />} />
       </Heading>
       <Filters>

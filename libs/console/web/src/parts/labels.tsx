@@ -3,7 +3,7 @@ import { path } from '../api/client.js';
 import type { Status } from '../api/types.js';
 import { href } from '../shell/place.js';
 import { useText } from '../shell/preferences.js';
-import { wallTime } from '../text/format.js';
+import { formatTime, wallTime } from '../text/format.js';
 
 /** The classes that colour each status. */
 export const TONES: Record<Status, string> = {
@@ -38,6 +38,14 @@ export function Time({ at, zone }: { at: number | undefined; zone?: string }): R
       {shown.clock} <small>{shown.zone}</small>
     </time>
   );
+}
+
+const RECENT_MILLISECONDS = 10_000;
+
+/** A large namespace is read less often. Then the page says how old its list is. */
+export function AsOf({ time }: { time: number | undefined }): ReactNode {
+  const text = useText();
+  return time !== undefined && Date.now() - time > RECENT_MILLISECONDS && <small>{text.asOf(formatTime(time))}</small>;
 }
 
 export function JobLink({ name }: { name: string }): ReactNode {

@@ -34,7 +34,8 @@ export function Runs({ job }: { job?: string }): ReactNode {
   const { hasHistory } = useWorkspace();
   const { jobName = job, status, shardingItem, instanceId, firingId, from, to, cursor } = usePlace().query;
   const query = { jobName, status, shardingItem, instanceId, firingId, from, to, cursor };
-  const result = useLive<RunPage>('runs', query, { every: 3000 });
+  // Without a database, listing every job's runs reads the whole namespace.
+  const result = useLive<RunPage>('runs', query, { every: hasHistory || jobName ? 3000 : 15_000 });
   const firingFilter = useFilter('firingId');
   return (
     <>

@@ -52,6 +52,7 @@ export const chinese: Text = {
   live: '实时',
   offline: '离线',
   loading: '加载中…',
+  asOf: (time) => `数据截至 ${time}`,
   registryDown: '无法连接 ZooKeeper',
   registryDownHelp: '集群当前状态未知，因此不予显示。连接恢复后本页会自动刷新。',
   noAnswer: '控制台没有响应',

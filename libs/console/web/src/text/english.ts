@@ -67,6 +67,7 @@ export const english = {
   live: 'Live',
   offline: 'Offline',
   loading: 'Loading…',
+  asOf: (time: string) => `As of ${time}`,
   registryDown: 'ZooKeeper is unreachable',
   registryDownHelp: 'The state of the cluster is unknown, so none is shown. This page recovers by itself.',
   noAnswer: 'The console does not answer',

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useLive } from '../../api/hooks.js';
 import type { Overview } from '../../api/types.js';
 import { Card, Heading } from '../../parts/card.js';
-import { InstanceId, JobLink, StatusBadge } from '../../parts/labels.js';
+import { AsOf, InstanceId, JobLink, StatusBadge } from '../../parts/labels.js';
 import { Loaded } from '../../parts/loaded.js';
 import { NoHistory, Notice } from '../../parts/notice.js';
 import { href } from '../../shell/place.js';
@@ -68,10 +68,13 @@ function Health({ overview }: { overview: Overview }): ReactNode {
 }
 
 export function OverviewPage(): ReactNode {
+  const result = useLive<Overview>('overview');
   return (
     <>
-      <Heading title={useText().views.overview} />
-      <Loaded result={useLive<Overview>('overview')}>{(overview) => <Health overview={overview} />}</Loaded>
+      <Heading title={useText().views.overview}>
+        <AsOf time={result.data?.asOf} />
+      </Heading>
+      <Loaded result={result}>{(overview) => <Health overview={overview} />}</Loaded>
       {useWorkspace().hasHistory ? <Trends /> : <NoHistory />}
     </>
   );
