@@ -33,6 +33,14 @@ export interface Standing {
   readonly leads: boolean;
 }
 
+/** What an incarnation has from its runner. */
+export interface RunnerParts {
+  readonly plan: Watched<PlanReading>;
+  readonly memberIds: Watched<readonly string[]>;
+  readonly leaderTools: LeaderTools;
+  runStarted(item: number): void;
+}
+
 /** One incarnation of a job under one session: this instance's shards of it and, at times, its leader. */
 export class JobIncarnation implements LiveJob {
   readonly name: string;
@@ -53,10 +61,13 @@ export class JobIncarnation implements LiveJob {
     local: LocalJob,
     readonly host: JobHost,
     public stored: StoredPlan,
-    private readonly plan: Watched<PlanReading>,
-    private readonly leaderTools: LeaderTools,
+    private readonly runner: RunnerParts,
   ) {
-    ({ name: this.name, code: this.code, handler: this.handler, pool: this.pool, memory: this.memory } = local);
+    ({ name: this.name, code: this.code, pool: this.pool, memory: this.memory } = local);
+    this.handler = (context, control) => {
+      runner.runStarted(context.shardingItem);
+      return local.handler(context, control);
+    };
     this.listeners = new ListenerService(this);
     const { scope } = host;
     this.queue = new Watched(
@@ -67,8 +78,10 @@ export class JobIncarnation implements LiveJob {
     );
   }
 
+  /** The list of instances counts too: a Java instance in it forbids every claim. */
   get planIsFresh(): boolean {
-    return this.plan.fresh && this.plan.value === this.stored;
+    const { plan, memberIds } = this.runner;
+    return plan.fresh && plan.value === this.stored && memberIds.fresh;
   }
 
   get ownedCount(): number {
@@ -94,6 +107,11 @@ export class JobIncarnation implements LiveJob {
     // The leader is about to wait on the records, so none may hold something that its assignee has not seen.
     if (nextLayout && nextLayout.generation !== this.stored.plan.nextLayout?.generation) this.rereadShards();
     this.stored = stored;
+    this.resume();
+  }
+
+  /** Lets go on whatever waited for the plan or the list of instances to be read. */
+  resume(): void {
     this.wakeShards();
     this.planRead?.resolve();
     this.planRead = undefined;
@@ -114,7 +132,7 @@ export class JobIncarnation implements LiveJob {
       this.draining = draining;
       this.wakeShards();
     }
-    if (leads) (this.leader ??= new Leader(this, this.leaderTools)).wake();
+    if (leads) (this.leader ??= new Leader(this, this.runner.leaderTools)).wake();
     else this.resign();
   }
 

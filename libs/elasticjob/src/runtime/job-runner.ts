@@ -9,6 +9,8 @@ import { createPlan, restorePlan } from '../cluster/plan-repair.js';
 import { type PlanReading, readPlan } from '../cluster/plan-store.js';
 import type { Plan } from '../cluster/plan.js';
 import type { ShardingTools } from '../cluster/sharding-service.js';
+import { type BridgeOwner, JavaBridge } from '../compat/java-bridge.js';
+import { Lane } from '../compat/lane.js';
 import { removeTree } from '../registry/nodes.js';
 import { newerFormatMessage } from '../registry/stored.js';
 import { deferred } from '../support/waiting.js';
@@ -20,6 +22,7 @@ export interface RunnerHost extends JobHost, ShardingTools {
   readonly instance: InstanceSettings;
   readonly nodes: Watched<ReadonlyMap<string, ClusterNode>>;
   readonly withdrawals: number;
+  readonly mirrorLane?: Lane;
   /** Whether this instance is stopping, or an operator has taken it or this job on it out of service. */
   drains(jobName: string): boolean;
   clockSuits(maxTimeDiffSeconds: number): boolean;
@@ -27,13 +30,14 @@ export interface RunnerHost extends JobHost, ShardingTools {
 }
 
 /** One job under one session: keeps its plan in being, this instance among its members, and its incarnation running. */
-export class JobRunner implements MembershipOwner {
+export class JobRunner implements MembershipOwner, BridgeOwner {
   incarnation?: JobIncarnation;
   private readonly readiness = deferred();
   /** Resolves once this instance has joined the job and its shards are assigned, or it is clear that it will not. */
   readonly ready: Promise<void> = this.readiness.promise;
   private readonly plan: Watched<PlanReading>;
   private readonly membership: Membership;
+  private readonly bridge: JavaBridge;
   private readonly repair: Loop;
   private readonly reconcile: Loop;
   private readonly leaderTools: LeaderTools;
@@ -52,6 +56,7 @@ export class JobRunner implements MembershipOwner {
       name,
     );
     this.membership = new Membership(scope, name, this);
+    this.bridge = new JavaBridge(scope, local, host.mirrorLane ?? new Lane(), this);
     this.repair = new Loop(scope, () => this.repairPlan(), name);
     this.reconcile = new Loop(scope, () => this.lookAgain(), name);
     this.leaderTools = {
@@ -66,7 +71,8 @@ export class JobRunner implements MembershipOwner {
   /** Called when this instance's standing may have changed. */
   update(): void {
     this.membership.wake();
-    this.membersChanged();
+    if (this.plan.value && !this.plan.value.plan) this.repair.wake();
+    this.updateStanding();
   }
 
   /** Resolves once this instance is out of the job's members, if it wants to be, and has nothing left to write. */
@@ -76,14 +82,15 @@ export class JobRunner implements MembershipOwner {
   }
 
   stop(): void {
-    for (const part of [this.plan, this.membership, this.repair, this.reconcile, this.incarnation]) part?.stop();
+    for (const part of [this.plan, this.membership, this.bridge, this.repair, this.reconcile, this.incarnation])
+      part?.stop();
     this.host.ledger.forget(this.local.name);
     this.readiness.resolve();
   }
 
   wantsMembership(): boolean {
     const plan = this.incarnation?.stored.plan;
-    if (!plan || plan.removed || this.host.drains(this.local.name)) return false;
+    if (!plan || plan.removed || this.host.drains(this.local.name) || !this.bridge.allowsMembership) return false;
     return this.offersCodeFor(plan) && this.host.clockSuits(plan.settings.maxTimeDiffSeconds);
   }
 
@@ -99,17 +106,29 @@ export class JobRunner implements MembershipOwner {
     this.host.stopJobHere(this.local.name);
   }
 
+  memberIds(): readonly string[] {
+    return this.membership.ids.value ?? [];
+  }
+
   membersChanged(): void {
-    const { incarnation, host } = this;
+    this.updateStanding();
+    this.incarnation?.resume();
+  }
+
+  private updateStanding(): void {
+    const { incarnation, host, bridge } = this;
+    bridge.checkForJava();
     if (!incarnation) return;
     const { stored } = incarnation;
     const members = this.members();
-    const active = this.wantsMembership();
+    const active = this.wantsMembership() && bridge.allowsClaims;
     const led = incarnation.leader !== undefined;
     // The last instance to stop, and the leader of a job that is being removed, finish what they have begun.
     const staysOn = led && (stored.plan.removed || (host.stopping && members?.length === 0));
     const leads = members ? members[0]?.id === host.scope.instanceId || staysOn : led;
     incarnation.update({ active, leads, draining: host.drains(this.local.name) });
+    bridge.update();
+    if (!bridge.decided && !stored.plan.removed) return;
     if (!active || (members && this.membership.present && !leads)) this.readiness.resolve();
   }
 
@@ -139,7 +158,12 @@ export class JobRunner implements MembershipOwner {
     host.ledger.record(local.name, reading.plan.assignment, reading.plan.settings.load);
     if (this.incarnation?.stored.plan.incarnation !== reading.plan.incarnation) {
       this.incarnation?.stop();
-      this.incarnation = new JobIncarnation(local, host, reading, this.plan, this.leaderTools);
+      this.incarnation = new JobIncarnation(local, host, reading, {
+        plan: this.plan,
+        memberIds: this.membership.ids,
+        leaderTools: this.leaderTools,
+        runStarted: (item) => this.bridge.runStarted(item),
+      });
     }
     this.incarnation.adopt(reading);
     this.scheduleReconcile();
@@ -158,11 +182,14 @@ export class JobRunner implements MembershipOwner {
     const { name, code, declaration, memory, handlerName } = this.local;
     const reading = this.plan.value;
     if (!this.plan.fresh || !reading || reading.plan || reading.fault === 'newer') return;
+    const remembered = memory.plan;
+    // A job that was shut down here and then deleted is meant to be gone. Java's tools remove one in that way.
+    if (remembered && reading.fault === 'absent' && this.host.drains(name)) return this.retire();
     // A job made at run time is wanted for as long as its handler lists it.
     const wanted = declaration ?? (await scope.session.exists(`${clusterPaths.handler(handlerName!)}/${name}`));
     let written: boolean;
-    if (wanted && memory.plan && !memory.plan.removed)
-      written = await restorePlan(scope, name, memory.plan, scope.random, reading.stat);
+    if (wanted && remembered && !remembered.removed)
+      written = await restorePlan(scope, name, remembered, scope.random, reading.stat);
     else if (declaration) {
       const { settings } = declaration;
       const hooked = (code.onceListeners?.length ?? 0) > 0;
@@ -176,7 +203,7 @@ export class JobRunner implements MembershipOwner {
       written = await createPlan(scope, name, seed, scope.random, reading.stat);
     } else return this.retire();
     if (!written) this.plan.refresh();
-    else if (memory.plan || reading.fault === 'garbled') {
+    else if (remembered || reading.fault === 'garbled') {
       scope.report(
         'repaired',
         `${jobPaths.plan(name)} was ${reading.fault === 'absent' ? 'missing' : 'garbled'} and has been rebuilt.`,
