@@ -1,6 +1,6 @@
 // The sample on throw-away servers, for its tests, its benchmark and `npm run start:cluster`.
 import { Redis } from 'ioredis';
-import { type Connection, createConnection, type RowDataPacket } from 'mysql2/promise';
+import { type Connection, createConnection } from 'mysql2/promise';
 import {
   type DatabaseServer,
   startMySql,
@@ -8,6 +8,7 @@ import {
   startZooKeeper,
   type ZooKeeperServer,
 } from '../support/servers.js';
+import { differences } from './differences.js';
 import { Program } from './program.js';
 
 export const SAMPLE = 'apps/inventory-sync/src/main.js';
@@ -42,23 +43,8 @@ export class SampleCluster {
     return program;
   }
 
-  /** The SKUs on which the two servers disagree. Latin-1 maps each byte to one character, so nothing is merged. */
-  async differences(warehouses: string[] = ['A', 'B', 'C', 'D']): Promise<string[]> {
-    const found: string[] = [];
-    for (const warehouse of warehouses) {
-      const sql = 'SELECT sku, quantity FROM stock WHERE warehouse = ?';
-      const [rows] = await this.mysql.query<RowDataPacket[]>(sql, [warehouse]);
-      const stored = new Map<string, string>(rows.map(({ sku, quantity }) => [sku.toString('latin1'), `${quantity}`]));
-      const key = `stock:${warehouse}`;
-      const [fields, quantities] = await Promise.all([this.redis.hkeysBuffer(key), this.redis.hvals(key)]);
-      for (const [index, field] of fields.entries()) {
-        const [sku, quantity] = [field.toString('latin1'), quantities[index]];
-        if (stored.get(sku) !== quantity) found.push(`${warehouse}/${sku}: ${stored.get(sku)}, not ${quantity}`);
-        stored.delete(sku);
-      }
-      for (const sku of stored.keys()) found.push(`${warehouse}/${sku}: not in Redis`);
-    }
-    return found;
+  differences(): Promise<string[]> {
+    return differences(this.redis, this.mysql, ['A', 'B', 'C', 'D']);
   }
 
   async endPrograms(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {

@@ -1,8 +1,12 @@
+import { setFlagsFromString } from 'node:v8';
 import { Logger } from '@nestjs/common';
 import type { ConfigType } from '@nestjs/config';
 import { NestFactory } from '@nestjs/core';
 import { AppModule } from './app.module.js';
 import { httpSettings } from './settings.js';
+
+// A run holds two pages at a time. But on a large machine V8 lets the heap quadruple before it collects the others.
+setFlagsFromString('--heap-growing-percent=20');
 
 const app = await NestFactory.create(AppModule);
 app.enableShutdownHooks();

@@ -31,7 +31,7 @@ export class MySqlWarehouseTable implements WarehouseTable {
 
   async count(): Promise<number> {
     const [row] = await this.query('SELECT COUNT(*) AS count FROM stock WHERE warehouse = ?', [this.warehouse]);
-    return row!.count as number;
+    return Number(row!.count);
   }
 
   async skusAfter(sku: Sku, limit: number): Promise<Sku[]> {
@@ -50,7 +50,7 @@ export class MySqlWarehouseTable implements WarehouseTable {
   private async fenced(sql: string, values: unknown[]): Promise<void> {
     await this.query('START TRANSACTION');
     const [fence] = await this.query('SELECT token FROM stock_fence WHERE warehouse = ? FOR UPDATE', [this.warehouse]);
-    if (fence?.token !== this.token) {
+    if (Number(fence?.token) !== this.token) {
       await this.query('ROLLBACK');
       throw new StaleWriterError(this.warehouse, this.token);
     }
