@@ -4,9 +4,10 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { ZookeeperRegistry } from '../../libs/elasticjob/src/registry/zookeeper/zookeeper-registry.js';
 import { packageFile } from '../../libs/elasticjob/src/support/package-file.js';
 import { LEDGER_ERROR } from '../console/fixtures/application.js';
-import { send, startInstance } from '../console/support.js';
+import { addJavaJob, send, silent, startInstance } from '../console/support.js';
 import { eventually } from '../nest/processes.js';
 import { freePort, startZooKeeper } from '../support/servers.js';
 import { startTcpProxy } from '../support/tcp-proxy.js';
@@ -171,6 +172,20 @@ describe('on a cluster', () => {
     expect(dump.out).toMatch(/^\/billing\/plan \| .*0 0 3 1 1 \? 2099/m);
     expect(dump.out).not.toContain('not-for-the-console');
     expect(next).toEqual(['2098-12-31T19:00:00.000Z']);
+  });
+
+  it("marks Java's job, and refuses to wait for it before triggering anything", async () => {
+    const timeouts = { sessionTimeoutMilliseconds: 30_000, connectionTimeoutMilliseconds: 30_000 };
+    const java = await addJavaJob(
+      new ZookeeperRegistry({ serverLists: zookeeper.address, namespace: 'java', ...timeouts }, silent),
+    );
+    try {
+      const [listed, waited] = await Promise.all([cli('jobs -n java'), cli('trigger goldenJob --wait -n java')]);
+      expect(listed.out).toMatch(/^goldenJob +ok +java /m);
+      expect([waited.code, await java.children('/goldenJob/trigger')]).toEqual([5, undefined]);
+    } finally {
+      await java.close();
+    }
   });
 
   it('serves several namespaces and metrics to the credentials that it made, until SIGTERM', async () => {

@@ -5,7 +5,7 @@ import { createServer, request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, it } from '@jest/globals';
-import { hashPassword } from 'nestjs-elasticjob/console';
+import { hashPassword, startConsole } from 'nestjs-elasticjob/console';
 import { chromium } from 'playwright-core';
 import { ZookeeperRegistry } from '../../libs/elasticjob/src/registry/zookeeper/zookeeper-registry.js';
 import { packageFile } from '../../libs/elasticjob/src/support/package-file.js';
@@ -207,11 +207,18 @@ it('creates a job from a handler, back-fills it and removes it', async () => {
   await page.getByText('Nothing matches.').waitFor();
 });
 
-it("marks Java's job and gives the reason for what it cannot do", async () => {
+it("marks Java's job, gives the reason for what it cannot do, and triggers and edits it", async () => {
   await visit('jobs/goldenJob');
   await page.getByRole('heading', { name: /goldenJob.*Java/ }).waitFor();
   expect(await button('Back-fill').isDisabled()).toBe(true);
   expect(await button('Back-fill').getAttribute('title')).toContain('Java');
+  await button('Trigger').click();
+  await submit('Trigger');
+  expect(await java.children('/goldenJob/trigger')).toEqual(['10.0.0.7@-@4242']);
+  await button('Edit').click();
+  await dialog().getByLabel('Job parameter').fill('batch=200');
+  await submit('Save');
+  expect((await java.get('/goldenJob/config')).data).toContain('batch=200');
 });
 
 it('watches the shards move when an instance is killed', async () => {
@@ -251,6 +258,23 @@ it('says how to turn history on for a cluster without it', async () => {
   await page.getByLabel('Cluster').selectOption('empty');
   await page.getByRole('link', { name: 'Overview' }).click();
   expect(await page.locator('.notice', { hasText: 'History is off' }).innerText()).toContain('tracing: { url:');
+});
+
+it('logs in by the printed link when there are no users', async () => {
+  const clusters = { own: { regCenter: { embedded: true } } };
+  const linked = await startConsole({ clusters, port: 0, logger: silent });
+  const visitor = await browser.newPage({ locale: 'en-US' });
+  try {
+    await visitor.goto(linked.url);
+    await visitor.getByText('Open the login link').waitFor();
+    await visitor.goto(linked.loginUrl);
+    await visitor.getByText('This namespace has no jobs.').waitFor();
+    expect(visitor.url()).toBe(linked.url);
+  } finally {
+    await linked.close();
+  }
+  await visitor.getByRole('alert').getByText('The console does not answer').waitFor();
+  await visitor.close();
 });
 
 it('fits a phone in Chinese and dark, and lets a viewer change nothing', async () => {

@@ -172,7 +172,10 @@ describe('starting', () => {
   });
 
   it('is refused beyond loopback without users, with a plain password, and on a taken port', async () => {
-    await expect(start({ host: '0.0.0.0' })).rejects.toThrow('to listen beyond loopback, configure users');
+    // The unusable certificate keeps it from listening even if the check should fail.
+    await expect(start({ host: '0.0.0.0', tls: { cert: 'none', key: 'none' } })).rejects.toThrow(
+      'to listen beyond loopback, configure users',
+    );
     const plain = await start({ users: [{ ...users[0], passwordHash: PASSWORD }] }).catch((error) => error.message);
     expect(plain).toContain('elasticjob hash-password');
     expect(plain).not.toContain(PASSWORD);

@@ -7,6 +7,7 @@ import type {
 } from '../../../../libs/elasticjob/src/operations/job-operations.js';
 import type { ShardOutcome } from '../../../../libs/elasticjob/src/shard/outcome.js';
 import { systemClock } from '../../../../libs/elasticjob/src/support/clock.js';
+import { ElasticJobError } from '../../../../libs/elasticjob/src/support/errors.js';
 import { settlesWithin } from '../../../../libs/elasticjob/src/support/waiting.js';
 import type { GlobalOptions } from '../arguments.js';
 import { withOperations } from '../connect.js';
@@ -77,6 +78,9 @@ async function awaitOutcomes(
 export function trigger(options: FiringOptions & TriggerOptions, job: string): Promise<number | void> {
   const { parameter, items, scheduledTime, idempotencyKey } = options;
   return withOperations(options, { history: true }, async (operations) => {
+    // Known before the trigger is sent, so that the refusal changes nothing.
+    const cannotWait = options.wait && (await operations.get(job)).unsupported.outcomes;
+    if (cannotWait) throw new ElasticJobError('UNSUPPORTED', `Cannot wait for "${job}". ${cannotWait}`);
     const handle = await operations.trigger(job, { parameter, items, scheduledTime, idempotencyKey });
     const summary = describeTrigger(handle);
     if (options.wait) return awaitOutcomes(operations, { job, triggers: [handle], summary }, options);

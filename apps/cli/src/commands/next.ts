@@ -21,7 +21,7 @@ async function ofJob(name: string, options: NextOptions): Promise<Upcoming> {
   const { upcoming } = await import('../../../../libs/console/src/clusters/upcoming.js');
   const job = await withOperations(options, { history: false }, (operations) => operations.get(name));
   if (job.paused) remark(`${name} is paused.`);
-  const times = upcoming(job.settings, job.timeZone, options.from?.getTime() ?? Date.now(), options.count);
+  const times = upcoming(job, options.from?.getTime() ?? Date.now(), options.count);
   return { cron: job.cron, timeZone: job.timeZone, times };
 }
 
@@ -36,5 +36,9 @@ export async function next(options: NextOptions, cronOrJob: string): Promise<voi
     remark(`${cronInWords(cron)} (${timeZone})`);
   }
   const exact = times.map((time) => new Date(time).toISOString());
-  print(options, exact, () => times.map((time) => formatTime(time, timeZone)).join('\n') || 'No fire time is to come.');
+  print(
+    options,
+    exact,
+    () => times.map((time) => formatTime(time, timeZone)).join('\n') || 'No coming fire time is known.',
+  );
 }

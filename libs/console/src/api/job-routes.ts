@@ -29,8 +29,7 @@ export const jobRoutes: Route[] = [
     { path: '/api/jobs/:job', summary: 'A job with its settings and shards', response: jobDetailSchema },
     async (cluster, { params, clock }) => {
       const job = await cluster.read((operations) => operations.get(params.job));
-      const idle = job.paused || job.status === 'unreadable';
-      return { ...job, nextFireTimes: idle ? [] : upcoming(job.settings, job.timeZone, clock.now()) };
+      return { ...job, nextFireTimes: job.paused ? [] : upcoming(job, clock.now()) };
     },
   ),
   viewing(

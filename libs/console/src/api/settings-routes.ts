@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { applyJobEdit, checkJobName, defaultJobSettings } from '../../../elasticjob/src/config/job-options.js';
 import type { JobSettings } from '../../../elasticjob/src/config/job-settings.js';
 import type { JobOperations } from '../../../elasticjob/src/operations/job-operations.js';
+import type { JobSummary } from '../../../elasticjob/src/operations/views.js';
 import type { Clock } from '../../../elasticjob/src/support/clock.js';
 import { ElasticJobError } from '../../../elasticjob/src/support/errors.js';
 import { upcoming } from '../clusters/upcoming.js';
@@ -9,9 +10,13 @@ import { dryRun, jobEdit, text } from './requests.js';
 import { previewSchema, settingsSchema } from './responses.js';
 import { operating, type Route } from './route.js';
 
-function preview(settings: JobSettings, defaultZone: string, clock: Clock): z.infer<typeof previewSchema> {
-  const timeZone = settings.timeZone ?? defaultZone;
-  return { settings, timeZone, nextFireTimes: upcoming(settings, timeZone, clock.now()) };
+function preview(
+  settings: JobSettings,
+  job: Pick<JobSummary, 'runtime' | 'timeZone'>,
+  clock: Clock,
+): z.infer<typeof previewSchema> {
+  const timeZone = settings.timeZone ?? job.timeZone;
+  return { settings, timeZone, nextFireTimes: upcoming({ ...job, settings, timeZone }, clock.now()) };
 }
 
 /** `upsert` would replace the settings of a job whose name was chosen twice by accident. */
@@ -39,7 +44,7 @@ export const settingsRoutes: Route[] = [
       const checked = applyJobEdit(name, defaultJobSettings(), settings);
       await refuseExisting(operations, name);
       if (!dryRun) await operations.upsert(name, { ...settings, handler });
-      return preview(checked, Intl.DateTimeFormat().resolvedOptions().timeZone, clock);
+      return preview(checked, { runtime: 'node', timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone }, clock);
     },
   ),
   operating(
@@ -57,7 +62,7 @@ export const settingsRoutes: Route[] = [
     async (operations, { params, body: { settings, ...options }, clock }) => {
       const job = await operations.get(params.job);
       const updated = await operations.update(job.name, settings, options);
-      return preview(updated, job.timeZone, clock);
+      return preview(updated, job, clock);
     },
   ),
   operating(

@@ -1,4 +1,4 @@
-import type { JobSettings } from '../../../elasticjob/src/config/job-settings.js';
+import type { JobDetail } from '../../../elasticjob/src/operations/views.js';
 import { createSchedule } from '../../../elasticjob/src/schedule/create-schedule.js';
 import { compilePausePeriods } from '../../../elasticjob/src/schedule/pause-periods.js';
 
@@ -6,7 +6,13 @@ import { compilePausePeriods } from '../../../elasticjob/src/schedule/pause-peri
 const MOST_CANDIDATES = 10_000;
 
 /** The next fire times that no pause period skips, before jitter. */
-export function upcoming(settings: JobSettings, timeZone: string, after: number, count = 5): number[] {
+export function upcoming(
+  { settings, runtime, timeZone }: Pick<JobDetail, 'settings' | 'runtime' | 'timeZone'>,
+  after: number,
+  count = 5,
+): number[] {
+  // Java then uses its JVM's zone, which nothing records.
+  if (runtime === 'java' && settings.timeZone === undefined) return [];
   const schedule = createSchedule({ ...settings, timeZone });
   const isPaused = compilePausePeriods(settings.pausePeriods, timeZone);
   const times: number[] = [];

@@ -34,7 +34,7 @@ function PreviewPane({ result: { data, error }, before }: { result: Result<Previ
 
 export function EditDialog({ job }: { job: Job }): ReactNode {
   const text = useText();
-  const [fields, settings] = useSettingsFields(job.settings);
+  const [fields, settings] = useSettingsFields(job.settings, job.runtime === 'java');
   const route = path`jobs/${job.name}`;
   const changed = settings && Object.keys(settings).length > 0;
   // The revision makes the server refuse this edit if someone else's came first.

@@ -8,6 +8,7 @@ import type { Text } from '../text/english.js';
 type Field = keyof Text['fields'];
 type Edit = Record<string, unknown>;
 
+const NOT_IN_JAVA: Field[] = ['fixedRateMilliseconds', 'fixedDelayMilliseconds', 'timeoutMilliseconds'];
 const FREE_TEXT: Field[] = ['jobParameter', 'description', 'shardingItemParameters'];
 
 function toText(field: Field, settings: Partial<Settings>): string {
@@ -34,7 +35,7 @@ function fromText(field: Field, typed: string): unknown {
 }
 
 /** A form over a job's settings, and the edit that holds only what was changed: undefined while it is malformed. */
-export function useSettingsFields(settings: Partial<Settings>): [ReactNode, Edit | undefined] {
+export function useSettingsFields(settings: Partial<Settings>, java = false): [ReactNode, Edit | undefined] {
   const text = useText();
   const fields = Object.keys(text.fields) as Field[];
   const others: Edit = Object.fromEntries(Object.entries(settings).filter(([key]) => !(key in text.fields)));
@@ -60,6 +61,8 @@ export function useSettingsFields(settings: Partial<Settings>): [ReactNode, Edit
     if (field === 'misfire' || field === 'failover') {
       return <Select key={field} {...props} options={Object.entries(text.choices[field])} />;
     }
+    if (java && NOT_IN_JAVA.includes(field))
+      return <Input key={field} {...props} placeholder={text.notInJava} disabled />;
     return <Input key={field} {...props} list={field === 'timeZone' ? 'zones' : undefined} />;
   };
   return [

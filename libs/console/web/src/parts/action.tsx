@@ -30,7 +30,7 @@ export function Action({ label, icon, look, change, confirm, dialog, onDone, ...
     if (!change) return show(dialog);
     if (confirm) {
       return show(
-        <FormDialog title={label} submit={label} change={change} onDone={onDone} danger>
+        <FormDialog title={label} submit={label} change={change} onDone={onDone} danger={look !== 'primary'}>
           <p>{confirm}</p>
         </FormDialog>,
       );

@@ -20,7 +20,9 @@ export function JobActions({ job }: { job: Job }): ReactNode {
         icon={<Zap />}
         label={text.trigger}
         refusal={unsupported.trigger}
-        dialog={<TriggerDialog name={name} total={job.shardingTotalCount} />}
+        {...(job.runtime === 'java'
+          ? { change: { route: path`jobs/${name}/trigger` }, confirm: text.javaTrigger }
+          : { dialog: <TriggerDialog name={name} total={job.shardingTotalCount} /> })}
       />
       <Action
         icon={job.paused ? <Play /> : <Pause />}

@@ -58,22 +58,27 @@ function ShardActions({ job, shard }: { job: Job; shard: Shard }): ReactNode {
 
 export function ShardsTab({ job }: { job: Job }): ReactNode {
   const text = useText();
+  const zoneUnknown = job.runtime === 'java' && !job.settings.timeZone;
   const jitter = job.settings.jitterMilliseconds;
   const logging = job.shards.filter((shard) => shard.run?.log).slice(0, LIVE_LOGS);
   return (
     <>
       <div className="columns uneven">
-        <Card title={text.schedule} aside={<small>{job.timeZone}</small>}>
+        <Card title={text.schedule} aside={!zoneUnknown && <small>{job.timeZone}</small>}>
           <p>
             <strong>{scheduleInWords(job, text)}</strong> {job.cron && <code className="tag">{job.cron}</code>}
           </p>
           <h3>{text.nextFireTimes}</h3>
-          <FireTimes times={job.nextFireTimes} zone={job.timeZone} />
+          {zoneUnknown ? (
+            <p className="muted">{text.javaZone}</p>
+          ) : (
+            <FireTimes times={job.nextFireTimes} zone={job.timeZone} />
+          )}
           {jitter > 0 && <small>{text.jitter(formatDuration(jitter, text))}</small>}
         </Card>
         <ShardMap job={job} />
       </div>
-      <Timeline job={job} />
+      {job.runtime === 'node' && <Timeline job={job} />}
       <Card title={text.shards}>
         <PagedTable
           rows={failedFirstBeyond(PAGE_SIZE, job.shards)}

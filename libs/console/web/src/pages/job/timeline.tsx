@@ -12,9 +12,11 @@ import { formatTime } from '../../text/format.js';
 const LANES = 16;
 const RUNS_PER_LANE = 30;
 
-function Lanes({ count, runs }: { count: number; runs: Run[] }): ReactNode {
+function Lanes({ recent }: { recent: Run[] }): ReactNode {
   const text = useText();
   const { show } = useWorkspace();
+  const items = [...new Set(recent.map((run) => run.shardingItem))].sort((a, b) => a - b).slice(0, LANES);
+  const runs = recent.filter((run) => items.includes(run.shardingItem));
   if (runs.length === 0) return <p className="empty">{text.nothingYet}</p>;
   const endOf = (run: Run): number => run.finishedAt ?? Math.max(run.startedAt, Date.now());
   const from = Math.min(...runs.map((run) => run.startedAt));
@@ -36,7 +38,7 @@ function Lanes({ count, runs }: { count: number; runs: Run[] }): ReactNode {
   };
   return (
     <div className="timeline">
-      {Array.from({ length: count }, (_, item) => (
+      {items.map((item) => (
         <div key={item} className="lane">
           <span>{item}</span>
           <div>
@@ -61,9 +63,7 @@ export function Timeline({ job }: { job: Job }): ReactNode {
   const result = useLive<RunPage>('runs', { jobName: job.name, limit });
   return (
     <Card title={text.timeline} aside={job.shardingTotalCount > LANES && <small>{text.timelineCut(LANES)}</small>}>
-      <Loaded result={result}>
-        {({ rows }) => <Lanes count={Math.min(LANES, job.shardingTotalCount)} runs={rows} />}
-      </Loaded>
+      <Loaded result={result}>{({ rows }) => <Lanes recent={rows} />}</Loaded>
     </Card>
   );
 }
