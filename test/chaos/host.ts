@@ -23,7 +23,13 @@ export class Host {
 
   /** One fault at a time on a host. Those on different hosts overlap. */
   inTurn<Result>(act: () => Promise<Result>): Promise<Result> {
-    return (this.turn = this.turn.then(act)) as Promise<Result>;
+    const result = this.turn.then(async () => {
+      // As a supervisor would. An exit that nobody asked for is reported at the end.
+      if (!this.application.running) await this.boot();
+      return act();
+    });
+    this.turn = result.catch(() => undefined);
+    return result;
   }
 
   async stop(): Promise<void> {

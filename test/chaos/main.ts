@@ -1,6 +1,5 @@
 // `npm run test:chaos`. Exits with 1 when a guarantee was broken. Times are only reported, since they depend on the machine.
 import { randomInt } from 'node:crypto';
-import Table from 'cli-table3';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { groupBy } from '../checker/check.js';
 import { countDeployLosses, timeTakeovers } from './recovery.js';
@@ -30,9 +29,11 @@ const options = new Command('npm run test:chaos --')
   .opts();
 
 function print(head: string[], rows: (string | number)[][]): void {
-  const table = new Table({ head, style: { head: [], border: [], compact: true } });
-  table.push(...rows);
-  console.log(table.toString());
+  const lines = [head, ...rows].map((row) => row.map(String));
+  const widths = head.map((_, column) => Math.max(...lines.map((line) => line[column]!.length)));
+  console.log(
+    ['', ...lines.map((line) => line.map((cell, column) => cell.padEnd(widths[column]!)).join('   '))].join('\n'),
+  );
 }
 
 const tally = (names: string[]) =>

@@ -70,13 +70,18 @@ async function inflictFaults(
 ): Promise<string[]> {
   const session = services.sessionTimeoutMilliseconds;
   const inflicted: string[] = [];
+  let mishaps = 0;
   const end = performance.now() + options.seconds * 1000;
   const over = new AbortController();
 
   async function repeat(rest: () => number, act: () => Promise<void>): Promise<void> {
     while (await sleep(rest(), true, { signal: over.signal }).catch(() => false)) {
-      await act();
-      if (inflicted.length >= options.faults && performance.now() >= end) over.abort();
+      // It counts against the product, but must not cost the verdict on all the rest.
+      await act().catch((error: Error) => {
+        mishaps++;
+        cluster.journal.add('mishap', { message: error.stack });
+      });
+      if (inflicted.length + mishaps >= options.faults && performance.now() >= end) over.abort();
     }
   }
 

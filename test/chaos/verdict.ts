@@ -64,6 +64,7 @@ export async function gatherEvidence(
   for (const { pid, how, lastWords } of cluster.journal.all('exit', { expected: false })) {
     unhealed.push(`process ${pid} ended by itself (${how}): ${lastWords}`);
   }
+  for (const { message } of cluster.journal.all('mishap')) unhealed.push(message);
   const evidence = {
     runs: handlerRuns(cluster.journal),
     outcomes: rows.filter(({ status }) => status !== 'running') as ShardOutcome[],

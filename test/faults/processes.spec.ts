@@ -149,14 +149,14 @@ scenario(
   async (stage) => {
     const cluster = stage.cluster(
       options(LONG_SESSION, {
-        fatal: { elasticJobClass: 'FatalJob', failover: true },
+        fatal: { elasticJobClass: 'WorkJob', failover: true },
         tick: { elasticJobClass: 'WorkJob', cron: EVERY_SECOND },
       }),
     );
     const { journal } = cluster;
     const [client] = await Promise.all([cluster.startClient(), cluster.startMany(5)]);
 
-    const outcomes = await client.call('result', await client.call('trigger', 'fatal', { parameter: 'once' }));
+    const outcomes = await client.call('result', await client.call('trigger', 'fatal', { parameter: 'fatal' }));
 
     expect(outcomes).toMatchObject([{ status: 'lost', attempt: 4, final: true }]);
     const alert = await journal.seen('alert', { jobName: 'fatal', kind: 'lost' });
