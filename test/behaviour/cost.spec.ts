@@ -1,0 +1,65 @@
+import { describe, expect } from '@jest/globals';
+import { EVERY_10_SECONDS, HOUR, job, MINUTE, range, scenario } from './cluster.js';
+import type { Instance } from './instance.js';
+
+/** Its calls about jobs since this was last asked. */
+const takeCalls = ({ calls }: Instance) => calls.splice(0).filter(({ path }) => !path.startsWith('/_cluster'));
+
+describe('the load on the registry', () => {
+  scenario('a scheduled run takes two writes and no read', async (cluster) => {
+    const instances = await cluster.addMany(3, job('sync', { cron: EVERY_10_SECONDS, shardingTotalCount: 6 }));
+    await cluster.to(75);
+    instances.forEach(takeCalls);
+    await cluster.to(175);
+    expect(instances.flatMap(takeCalls).map(({ write }) => write)).toEqual(Array(2 * 6 * 10).fill(true));
+  });
+
+  scenario('idle jobs make no request between two reconcile passes, and share one timer', async (cluster) => {
+    const jobs = range(1, 100).map((index) => job(`job${index}`, { cron: '0 0 9 * * ?', shardingTotalCount: 2 }));
+    const instances = await cluster.addMany(2, jobs);
+    await cluster.to(2 * MINUTE);
+    instances.forEach(takeCalls);
+    await cluster.to(8 * MINUTE);
+    expect(instances.flatMap(takeCalls)).toEqual([]);
+    // The other timer of each instance is its heartbeat.
+    expect([cluster.store.sessionCount, cluster.clock.pendingTimers]).toEqual([2, 4]);
+  });
+});
+
+describe('3,000 tenants with a 09:00 report in their own zones', () => {
+  scenario(
+    'each get one run, spread by jitter and over the cluster, within the limit',
+    async (cluster) => {
+      const running = new Map<string, number>();
+      let most = 0;
+      const report = job('report', {}, async ({ taskId }) => {
+        const instance = taskId.slice(-10);
+        running.set(instance, (running.get(instance) ?? 0) + 1);
+        most = Math.max(most, running.get(instance)!);
+        await cluster.sleep(0.5);
+        running.set(instance, running.get(instance)! - 1);
+      });
+      const handlers = [{ ...report, concurrency: 10 }];
+      await cluster.stop(await cluster.add([], { handlers }));
+      const options = { handler: 'report', cron: '0 0 9 * * ?', jitterMilliseconds: 30_000, misfire: false };
+      for (const tenant of range(1, 3000)) {
+        const timeZone = tenant % 2 ? 'Asia/Tokyo' : 'Asia/Shanghai';
+        await cluster.operations.upsert(`tenant-${tenant}`, { ...options, timeZone, reconcileIntervalMinutes: 0 });
+      }
+      await Promise.all(range(1, 2).map(() => cluster.add([], { handlers })));
+      cluster.stepTo(HOUR - 1);
+      await cluster.advance(50);
+      cluster.stepTo(24 * HOUR - 1);
+      await cluster.advance(50);
+
+      const runs = cluster.runs();
+      expect([runs.length, new Set(runs.map(({ context }) => context.jobName)).size, most]).toEqual([3000, 3000, 10]);
+      expect(runs.filter(({ time, context }) => time !== (context.timeZone === 'Asia/Tokyo' ? 24 : 1) * HOUR)).toEqual(
+        [],
+      );
+      expect(new Set(cluster.outcomes().map(({ dueAt }) => Math.floor(dueAt / 1000))).size).toBe(60);
+      for (const name of 'bc') expect(runs.filter(({ on }) => on === name).length).toBeGreaterThan(1300);
+    },
+    180_000,
+  );
+});
