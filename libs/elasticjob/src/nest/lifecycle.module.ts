@@ -85,6 +85,7 @@ export class ElasticJobLifecycleModule
     if (!runtime || !workload) return this.startup.settle(true);
     if (this.startup.phase !== 'booting') return;
     this.startup.phase = 'starting';
+    await this.orClose(() => runtime.openDumpPort());
     const { httpAdapter } = this.http;
     if (!httpAdapter) return this.orClose(() => this.start(runtime, workload));
 

@@ -2,11 +2,9 @@ import { changePlan, type StoredPlan } from '../cluster/plan-store.js';
 import type { Plan } from '../cluster/plan.js';
 import { awaitsLayout, readRequest, requestSlot } from '../firing/request.js';
 import { itemsWithResult, markFiring, publishResult } from '../firing/results.js';
-import { trySet } from '../registry/nodes.js';
 import type { Session } from '../registry/registry.js';
-import { decodeIfReadable } from '../registry/stored.js';
 import type { ShardOutcome } from '../shard/outcome.js';
-import { peekRecord, recordSchema } from '../shard/record.js';
+import { fenceRecord, peekRecord, type ShardRecord } from '../shard/record.js';
 import { passOutcome } from '../shard/transitions.js';
 import { allItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
@@ -64,14 +62,11 @@ export async function cancelRuns(
  * decided before the mark.
  */
 async function fence(session: Session, path: string, firingId: string): Promise<'running' | 'over' | 'unstarted'> {
-  for (;;) {
-    const node = await session.get(path);
-    const record = decodeIfReadable(recordSchema, node?.data);
-    if (!node || !record) return 'unstarted';
-    if (record.run?.slot.firingId === firingId) return 'running';
-    if (record.outcomes.at(-1)?.firingId === firingId) return 'over';
-    if (await trySet(session, path, node.data, node.stat.version)) return 'unstarted';
-  }
+  const isRunning = (record?: ShardRecord): boolean => record?.run?.slot.firingId === firingId;
+  const isOver = (record?: ShardRecord): boolean => record?.outcomes.at(-1)?.firingId === firingId;
+  const record = await fenceRecord(session, path, (read) => !isRunning(read) && !isOver(read));
+  if (isRunning(record)) return 'running';
+  return isOver(record) ? 'over' : 'unstarted';
 }
 
 /** Withdraws a request. `recorded` hears of the slots that end here, without waiting for their shard to come to them. */
@@ -90,12 +85,16 @@ export async function cancelRequest(
     throw requestNotFound(jobName, id);
   }
   await markFiring(session, paths, id, { cancelled: true });
-  const layout = awaitsLayout(plan, request) ? (plan.nextLayout ?? plan.layout) : plan.layout;
+  const waiting = awaitsLayout(plan, request);
+  const layout = waiting ? (plan.nextLayout ?? plan.layout) : plan.layout;
+  // A change of layout can still take another shape or be put off, so the shards record these slots themselves.
+  const unsettled = waiting && plan.layout.total > 0;
   const reported = await itemsWithResult(session, paths, id);
   const running: number[] = [];
   const cancel = async (item: number): Promise<boolean> => {
     const standing = await fence(session, paths.record(item), id);
     if (standing !== 'unstarted') return standing === 'running' && running.push(item) > 0;
+    if (unsettled) return true;
     const passed = {
       slot: requestSlot(request, layout),
       status: 'cancelled',

@@ -12,6 +12,7 @@ import type { ShardOutcome } from '../shard/outcome.js';
 import { ElasticJobError } from '../support/errors.js';
 import { awaitResult } from './await-result.js';
 import { cancelRequest, cancelRuns } from './cancellation.js';
+import { checkOptions } from './check-options.js';
 import { dumpJob } from './dump.js';
 import { changeSettings, declaredAgain, removeFromCluster, setPaused, upsertJob } from './edits.js';
 import { listInstances } from './instance-views.js';
@@ -23,6 +24,9 @@ import {
   type TriggerHandle,
   type TriggerOptions,
 } from './job-operations.js';
+import { removeJavaJob, setJavaPaused, triggerJavaJob, updateJavaJob } from './java-edits.js';
+import { findJavaJob, JAVA_UNSUPPORTED, type JavaJob, unsupported } from './java-job.js';
+import { readJavaView } from './java-views.js';
 import { describeJob, jobNames, listJobs } from './job-views.js';
 import { checkItems, invalid, OperationContext } from './operation-context.js';
 import { recentHistory } from './recent-history.js';
@@ -40,6 +44,9 @@ import type { InstanceView, JobDetail, JobSummary, QueuedRequest } from './views
 const DETAIL_CHARACTERS = 2000;
 
 type Upsert = { handler: string } & JobEdit;
+
+/** What an operation does with a job that Java ElasticJob runs, or the reason why it cannot. */
+type ForJava<Result> = ((context: OperationContext, job: JavaJob) => Promise<Result>) | string;
 
 /** The operations, carried out on the registry alone: no instance needs to be alive, or to be asked. */
 export class ClusterOperations extends JobOperations {
@@ -66,7 +73,7 @@ export class ClusterOperations extends JobOperations {
   }
 
   get(job: JobReference): Promise<JobDetail> {
-    return this.withPlan(job, describeJob);
+    return this.withPlan(job, async (context, java) => (await readJavaView(context, java)).detail, describeJob);
   }
 
   instances(): Promise<InstanceView[]> {
@@ -86,8 +93,14 @@ export class ClusterOperations extends JobOperations {
     });
   }
 
-  trigger(job: JobReference, options: TriggerOptions = {}): Promise<TriggerHandle> {
-    return this.withPlan(job, async (context, stored) => {
+  async trigger(job: JobReference, options: TriggerOptions = {}): Promise<TriggerHandle> {
+    checkOptions('trigger', options);
+    const forJava: ForJava<TriggerHandle> = async (context, java) => {
+      const handle = await triggerJavaJob(context, java, options);
+      this.audit('trigger', java.jobName, { id: handle.id });
+      return handle;
+    };
+    return this.withPlan(job, forJava, async (context, stored) => {
       checkTrigger(stored, options);
       const [trigger] = await storeTriggers(context, stored, options, this.actor);
       this.audit('trigger', stored.jobName, { ...options, id: trigger!.id });
@@ -95,8 +108,9 @@ export class ClusterOperations extends JobOperations {
     });
   }
 
-  backfill(job: JobReference, options: BackfillOptions): Promise<Backfill> {
-    return this.withPlan(job, async (context, stored) => {
+  async backfill(job: JobReference, options: BackfillOptions): Promise<Backfill> {
+    checkOptions('backfill', options);
+    return this.withPlan(job, JAVA_UNSUPPORTED.backfill, async (context, stored) => {
       checkTrigger(stored, options);
       const times = fireTimesBetween(stored, options);
       const triggers = options.dryRun ? [] : await storeTriggers(context, stored, options, this.actor, times);
@@ -109,18 +123,19 @@ export class ClusterOperations extends JobOperations {
   }
 
   queued(job: JobReference): Promise<QueuedRequest[]> {
-    return this.withPlan(job, listQueued);
+    return this.withPlan(job, () => Promise.resolve([]), listQueued);
   }
 
   outcomes(job: JobReference, requestId: string): Promise<{ complete: boolean; outcomes: ShardOutcome[] }> {
-    return this.withPlan(job, async ({ session }, stored) => ({
+    return this.withPlan(job, JAVA_UNSUPPORTED.outcomes, async ({ session }, stored) => ({
       complete: await isComplete(session, stored, requestId),
       outcomes: await outcomesOf(session, stored, requestId),
     }));
   }
 
-  cancel(job: JobReference, options: { items?: number[]; requestId?: string } = {}): Promise<number> {
-    return this.withPlan(job, async (context, stored) => {
+  async cancel(job: JobReference, options: { items?: number[]; requestId?: string } = {}): Promise<number> {
+    checkOptions('cancel', options);
+    return this.withPlan(job, JAVA_UNSUPPORTED.cancel, async (context, stored) => {
       const { items, requestId } = options;
       if (items && requestId !== undefined)
         throw invalid(stored.jobName, 'cancel takes items or a requestId, not both.');
@@ -134,33 +149,38 @@ export class ClusterOperations extends JobOperations {
   }
 
   pause(job: JobReference, options: { items?: number[] } = {}): Promise<void> {
-    return this.change('pause', job, options, (context, name) => setPaused(context, name, true, options.items));
+    return this.setJobPaused(job, true, options);
   }
 
   resume(job: JobReference, options: { items?: number[] } = {}): Promise<void> {
-    return this.change('resume', job, options, (context, name) => setPaused(context, name, false, options.items));
+    return this.setJobPaused(job, false, options);
   }
 
   pauseInstance(instanceId: string, options: { job?: JobReference } = {}): Promise<void> {
-    return this.setInstancePaused('pauseInstance', instanceId, options.job, true);
+    return this.setInstancePaused('pauseInstance', instanceId, options, true);
   }
 
   resumeInstance(instanceId: string, options: { job?: JobReference } = {}): Promise<void> {
-    return this.setInstancePaused('resumeInstance', instanceId, options.job, false);
+    return this.setInstancePaused('resumeInstance', instanceId, options, false);
   }
 
-  update(
+  async update(
     job: JobReference,
     edit: JobEdit,
     options: { revision?: number; dryRun?: boolean } = {},
   ): Promise<JobSettings> {
-    return this.change(options.dryRun ? undefined : 'update', job, edit, (context, name) =>
-      changeSettings(context, name, ({ settings }) => applyJobEdit(name, settings, edit), options),
+    checkOptions('update', options);
+    return this.change(
+      options.dryRun ? undefined : 'update',
+      job,
+      edit,
+      (context, java) => updateJavaJob(context, java, edit, options),
+      (context, name) => changeSettings(context, name, ({ settings }) => applyJobEdit(name, settings, edit), options),
     );
   }
 
   reset(job: JobReference, fields?: (keyof JobSettings)[]): Promise<JobSettings> {
-    return this.change('reset', job, { fields }, (context, name) =>
+    return this.change('reset', job, { fields }, JAVA_UNSUPPORTED.reset, (context, name) =>
       changeSettings(context, name, (plan) => declaredAgain(name, plan, fields)),
     );
   }
@@ -168,13 +188,13 @@ export class ClusterOperations extends JobOperations {
   async upsert(job: string | ({ name: string } & Upsert), options?: Upsert): Promise<void> {
     const { name, handler, ...edit } = typeof job === 'string' ? { ...options!, name: job } : job;
     checkJobName(name);
-    await this.change('upsert', name, { handler, ...edit }, (context) =>
+    await this.change('upsert', name, { handler, ...edit }, JAVA_UNSUPPORTED.upsert, (context) =>
       upsertJob(context, name, handler, edit, this.options.instance.timeZone),
     );
   }
 
   remove(job: JobReference): Promise<void> {
-    return this.change('remove', job, {}, removeFromCluster);
+    return this.change('remove', job, {}, removeJavaJob, removeFromCluster);
   }
 
   async dump(job: JobReference): Promise<Record<string, string>> {
@@ -182,12 +202,26 @@ export class ClusterOperations extends JobOperations {
     return this.connection.use((session) => dumpJob(session, name));
   }
 
-  private setInstancePaused(
-    operation: string,
+  private async setJobPaused(job: JobReference, paused: boolean, options: { items?: number[] }): Promise<void> {
+    const operation = paused ? 'pause' : 'resume';
+    checkOptions(operation, options);
+    return this.change(
+      operation,
+      job,
+      options,
+      (context, java) => setJavaPaused(context, java, paused, options.items),
+      (context, name) => setPaused(context, name, paused, options.items),
+    );
+  }
+
+  private async setInstancePaused(
+    operation: 'pauseInstance' | 'resumeInstance',
     instanceId: string,
-    job: JobReference | undefined,
+    options: { job?: JobReference },
     paused: boolean,
   ): Promise<void> {
+    checkOptions(operation, options);
+    const { job } = options;
     return this.use(async (context) => {
       const jobName = job === undefined ? undefined : (await context.plan(this.nameOf(job))).jobName;
       const found =
@@ -225,22 +259,36 @@ export class ClusterOperations extends JobOperations {
     );
   }
 
+  private byRuntime<Result>(
+    name: string,
+    forJava: ForJava<Result>,
+    work: (context: OperationContext, name: string) => Promise<Result>,
+  ): Promise<Result> {
+    return this.use(async (context) => {
+      const java = await findJavaJob(context.session, name);
+      if (!java) return work(context, name);
+      if (typeof forJava === 'string') throw unsupported(name, forJava);
+      return forJava(context, java);
+    });
+  }
+
   private async withPlan<Result>(
     job: JobReference,
+    forJava: ForJava<Result>,
     work: (context: OperationContext, stored: StoredPlan) => Promise<Result>,
   ): Promise<Result> {
-    const name = this.nameOf(job);
-    return this.use(async (context) => work(context, await context.plan(name)));
+    return this.byRuntime(this.nameOf(job), forJava, async (context, name) => work(context, await context.plan(name)));
   }
 
   private async change<Result>(
     operation: string | undefined,
     job: JobReference,
     detail: object,
+    forJava: ForJava<Result>,
     work: (context: OperationContext, name: string) => Promise<Result>,
   ): Promise<Result> {
     const name = this.nameOf(job);
-    const result = await this.use((context) => work(context, name));
+    const result = await this.byRuntime(name, forJava, work);
     if (operation) this.audit(operation, name, detail);
     return result;
   }

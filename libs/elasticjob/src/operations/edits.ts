@@ -7,13 +7,15 @@ import type { Plan } from '../cluster/plan.js';
 import { removeJob } from '../cluster/removal.js';
 import { nodeNameProblem } from '../config/job-name.js';
 import { applyJobEdit, defaultJobSettings, type JobEdit } from '../config/job-options.js';
+import { jobEditSchema } from '../config/job-schema.js';
 import type { JobSettings } from '../config/job-settings.js';
 import { refuseDependencyCycle } from '../firing/dependency-cycle.js';
-import { createNode, removeNode } from '../registry/nodes.js';
+import { createNode, removeNode, removeTree } from '../registry/nodes.js';
 import { ElasticJobError } from '../support/errors.js';
 import { sortedItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
-import { checkItems, invalid, type OperationContext } from './operation-context.js';
+import { checkNames } from './check-options.js';
+import { checkItems, invalid, type OperationContext, staleRevision } from './operation-context.js';
 
 export async function setPaused(
   context: OperationContext,
@@ -32,7 +34,9 @@ export async function setPaused(
           : plan.pausedItems.filter((item) => !named.has(item)),
       };
     }
-    return paused ? { ...plan, paused } : { ...withSettings(plan, { ...plan.settings, disabled: false }), paused };
+    if (paused) return { ...plan, paused };
+    // As in Java ElasticJob, whose tools disable a job by disabling its servers.
+    return { ...withSettings(plan, { ...plan.settings, disabled: false }), paused, disabledServers: [] };
   });
 }
 
@@ -65,12 +69,8 @@ export async function changeSettings(
 ): Promise<JobSettings> {
   const change = (plan: Plan): Plan => {
     const changed = withSettings(plan, edit(plan));
-    if (revision !== undefined && plan.revision !== revision && changed !== plan) {
-      throw new ElasticJobError(
-        'CONFLICT',
-        `Job "${jobName}" was changed by someone else since revision ${revision}. Read it again, and repeat the edit.`,
-      );
-    }
+    if (revision !== undefined && plan.revision !== revision && changed !== plan)
+      throw staleRevision(jobName, revision);
     return changed;
   };
   const { plan } = await context.plan(jobName);
@@ -88,6 +88,8 @@ export function declaredAgain(
   { declared, settings }: Plan,
   fields: (keyof JobSettings)[] | undefined,
 ): JobSettings {
+  if (fields !== undefined && !Array.isArray(fields)) throw invalid(jobName, 'reset takes a list of options, or none.');
+  checkNames('reset', fields ?? [], Object.keys(jobEditSchema.shape));
   if (!declared)
     throw new ElasticJobError(
       'UNSUPPORTED',
@@ -146,9 +148,19 @@ export async function upsertJob(
   await linkParents(context, name, settings);
 }
 
+/** A garbled plan does not say which handler lists the job. False while an instance could still rebuild it. */
+async function removeGarbled({ session }: OperationContext, jobName: string): Promise<boolean> {
+  if ((await session.children(jobPaths.instances(jobName)))?.length) return false;
+  const handlers = (await session.children(clusterPaths.handlers)) ?? [];
+  await Promise.all(handlers.map((handler) => removeNode(session, `${clusterPaths.handler(handler)}/${jobName}`)));
+  await removeTree(session, jobPaths.root(jobName));
+  return true;
+}
+
 export async function removeFromCluster(context: OperationContext, jobName: string): Promise<void> {
   const { session } = context;
   const reading = await readPlan(session, jobName);
+  if (!reading.plan && reading.fault === 'garbled' && (await removeGarbled(context, jobName))) return;
   // A removal that was interrupted is finished.
   const stored = reading.plan ? reading : usablePlan(jobName, reading);
   if (!stored.plan.removed) {

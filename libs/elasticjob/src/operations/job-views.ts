@@ -10,8 +10,11 @@ import { liveReportSchema } from '../execution/run-report.js';
 import { decodeIfReadable } from '../registry/stored.js';
 import { cursorOf, describeRun, peekRecord, type ShardRecord } from '../shard/record.js';
 import { describeError } from '../support/describe-error.js';
+import { ElasticJobError } from '../support/errors.js';
 import { allItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
+import { findJavaJob, type JavaJob } from './java-job.js';
+import { readJavaView } from './java-views.js';
 import type { OperationContext } from './operation-context.js';
 import type { JobDetail, JobStatus, JobSummary, ShardView } from './views.js';
 
@@ -125,13 +128,23 @@ function unreadableJob(name: string, problem: string): JobSummary {
   };
 }
 
+async function summarizeJava(context: OperationContext, job: JavaJob): Promise<JobSummary> {
+  try {
+    return (await readJavaView(context, job)).summary;
+  } catch (error) {
+    if (!(error instanceof ElasticJobError)) throw error;
+    return { ...unreadableJob(job.jobName, error.message), runtime: 'java' };
+  }
+}
+
 export async function jobNames({ session }: OperationContext): Promise<string[]> {
   return ((await session.children('/')) ?? []).filter((name) => name !== CLUSTER_NAME).sort();
 }
 
 export async function listJobs(context: OperationContext): Promise<JobSummary[]> {
   const summarizeNamed = async (name: string): Promise<JobSummary | undefined> => {
-    const reading = await readPlan(context.session, name);
+    const [java, reading] = await Promise.all([findJavaJob(context.session, name), readPlan(context.session, name)]);
+    if (java) return summarizeJava(context, java);
     if (reading.plan ? reading.plan.removed : reading.fault === 'absent') return undefined;
     let stored: StoredPlan;
     try {

@@ -43,13 +43,24 @@ export function invalid(jobName: string, problem: string): ElasticJobError {
   return new ElasticJobError('INVALID_ARGUMENT', `Job "${jobName}": ${problem}`);
 }
 
+export function staleRevision(jobName: string, revision: number): ElasticJobError {
+  return new ElasticJobError(
+    'CONFLICT',
+    `Job "${jobName}" was changed by someone else since revision ${revision}. Read it again, and repeat the edit.`,
+  );
+}
+
 /** The chosen shards in order, or undefined for all. */
 export function checkItems(
   { jobName, plan }: Pick<StoredPlan, 'jobName' | 'plan'>,
   items: number[] | undefined,
 ): number[] | undefined {
-  if (items === undefined) return undefined;
   const total = plan.settings.broadcast ? (plan.nextLayout ?? plan.layout).total : plan.settings.shardingTotalCount;
+  return checkItemsBelow(jobName, total, items);
+}
+
+export function checkItemsBelow(jobName: string, total: number, items: number[] | undefined): number[] | undefined {
+  if (items === undefined) return undefined;
   const accepted = `a list of shards from 0 to ${total - 1}`;
   if (!Array.isArray(items) || items.length === 0) throw invalid(jobName, `items must be ${accepted}, or left out.`);
   const wrong = items.findIndex((item) => !Number.isInteger(item) || item < 0 || item >= total);

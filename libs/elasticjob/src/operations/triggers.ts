@@ -1,6 +1,7 @@
 import { jobPaths, type StatePaths } from '../cluster/paths.js';
 import type { StoredPlan } from '../cluster/plan-store.js';
 import { timeZoneOf } from '../cluster/plan.js';
+import { isNodeInstance } from '../compat/java-paths.js';
 import { nodeNameProblem } from '../config/job-name.js';
 import { readQueue } from '../firing/queue.js';
 import { KEYED_PREFIX, readRequest, storeRequest } from '../firing/request.js';
@@ -160,7 +161,7 @@ export async function isComplete(
   ]);
   if (!queued && !firing) throw requestNotFound(jobName, id);
   if (!queued || firing?.complete) return true;
-  if (members?.length) return false;
+  if (members?.some(isNodeInstance)) return false;
   // With no leader to conclude it, the outcomes are all that there is to wait for.
   const [request, reported] = await Promise.all([
     readRequest(session, paths, id),

@@ -1,5 +1,6 @@
 import { hostname, networkInterfaces } from 'node:os';
 import { startAlerts } from '../alerts/start-alerts.js';
+import { openDumpPort } from '../compat/dump-port.js';
 import type { ResolvedModuleOptions, ResolvedRegCenter } from '../config/module-options.js';
 import { openHistory } from '../history/open-history.js';
 import { EventBus } from '../listener/event-bus.js';
@@ -27,6 +28,8 @@ export interface Runtime {
   readonly alerts: Awaited<ReturnType<typeof startAlerts>>;
   /** Undefined unless `metrics.prometheus` is set. */
   readonly metrics: ElasticJobMetrics | undefined;
+  /** For a worker that is starting. `close()` closes the port. */
+  openDumpPort(): Promise<void>;
   /** Drains the engine, then lets history and alerts finish. Idempotent. */
   close(): Promise<void>;
 }
@@ -72,7 +75,19 @@ export async function assemble(options: ResolvedModuleOptions, surroundings: Sur
   });
 
   let closed: Promise<void> | undefined;
-  return { engine, events, alerts, metrics, close: () => (closed ??= engine.stop().finally(closeObservers)) };
+  const listen = async (): Promise<void> => {
+    const port = await openDumpPort(options.dump, engine.operations, logger);
+    if (port && closed) await port.close();
+    else if (port) observers.push(port);
+  };
+  return {
+    engine,
+    events,
+    alerts,
+    metrics,
+    openDumpPort: listen,
+    close: () => (closed ??= engine.stop().finally(closeObservers)),
+  };
 }
 
 function createRegistry(regCenter: ResolvedRegCenter, clock: Clock, logger: Logger): Registry {
