@@ -37,7 +37,7 @@ const fault =
 
 /** Never most clocks alike: that would make the wrong time the cluster's. */
 const wrongTime = ({ dice }: World) => dice.pick([80, -80, 2500, -2500, DAY, -DAY]);
-const allClocksRight = ({ living }: World) => living.every(({ machine }) => machine.skew === 0);
+const allClocksRight = ({ instances }: World) => instances.every(({ machine }) => machine.skew === 0);
 
 const join: Happening = (world) => {
   if (world.living.length >= MOST_INSTANCES) return;
@@ -61,7 +61,10 @@ const FAULTS: Happening[] = [
   fault('the machine freezes', (machine, milliseconds) => machine.freeze(milliseconds)),
   fault('the event loop blocks', (machine, milliseconds) => machine.blockEventLoop(milliseconds)),
   fault('the link is slow', (machine, milliseconds) => machine.slowDown(milliseconds, 400)),
-  fault('the clock steps', (machine, _, world) => (machine.skew = allClocksRight(world) ? wrongTime(world) : 0)),
+  fault(
+    'the clock steps',
+    (machine, _, world) => (machine.skew = allClocksRight(world) ? wrongTime(world) : machine.skew && 1),
+  ),
   (world) => {
     const follower = world.dice.pick(world.ensemble.followers);
     follower.lag = world.dice.pick([2, 100, 900]);

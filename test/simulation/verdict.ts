@@ -46,6 +46,9 @@ export function judge(world: World, until: number): { slots: number; violations:
   for (const { name, state, machine } of world.instances)
     require(state === 'stopped' || machine.dead, `${name} never stopped`);
 
+  for (const { id, finishedAt } of outcomes)
+    require(world.history.has(id) || finishedAt >= until, `${id} never reached history`);
+
   for (const [name, plan] of plans) {
     require(plan.layout.total === plan.settings.shardingTotalCount && !plan.nextLayout, `${name} never got its layout`);
     for (const { time, paused } of expected.get(name)!) {

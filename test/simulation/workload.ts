@@ -102,7 +102,8 @@ export function defineJob(
     });
 
   const work = async (context: ShardingContext, run: HandlerRun) => {
-    const duration = dice.between(0, job.duration);
+    // Now and then a run outlasts a session.
+    const duration = dice.between(0, job.failureRate > 0 && dice.chance(0.1) ? 7000 : job.duration);
     if (job.settings.resumable) {
       const slot = `${job.name}/${run.firing}/${run.item}`;
       const step = (context.checkpoint as number | undefined) ?? 0;

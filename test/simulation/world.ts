@@ -42,6 +42,8 @@ export class World {
   readonly outcomes = new Map<string, ShardOutcome>();
   /** The owner of each hook's node, by path. */
   readonly hookOwners = new Map<string, string>();
+  /** The ids of the outcomes that reached history. */
+  readonly history = new Set<string>();
   readonly triggers: Trigger[] = [];
   readonly problems: Extract<ElasticJobEvent, { type: 'problem' }>[] = [];
   readonly complaints: string[] = [];
@@ -101,6 +103,18 @@ export class World {
     const logger = { debug: write, log: write, warn: write, error: write };
     const events = new EventBus(machine, logger);
     events.events$.subscribe((event) => event.type === 'problem' && this.problems.push(event));
+    // Stores a little later, or never if the process dies first.
+    const pending = new Set<string>();
+    const store = ({ id }: ShardOutcome) => {
+      pending.add(id);
+      machine.after(200, () => pending.delete(id) && this.history.add(id));
+    };
+    events.events$.subscribe((event) => event.type === 'run-finished' && store(event.outcome));
+    const journal = {
+      flush: () => new Promise<void>((resolve) => machine.after(200, resolve)),
+      isPending: (id: string) => pending.has(id),
+      recover: (outcomes: readonly ShardOutcome[]) => outcomes.forEach(store),
+    };
     const maxConcurrentShards = !this.calm && this.dice.chance(0.1) ? 3 : undefined;
     const engine = new Engine({
       registry: machine,
@@ -117,6 +131,7 @@ export class World {
         timeZone: 'UTC',
         maxConcurrentShards,
       },
+      journal,
       schedule: true,
       shutdownGraceMilliseconds: 1500,
     });

@@ -18,6 +18,7 @@ const HEADLINES: Readonly<Record<AlertKind, string>> = {
   'strategy-failed': 'its sharding strategy failed',
   unplaceable: 'no instance suits its placement',
   'listener-failed': 'a listener failed',
+  'dependency-refused': 'a dependent job was not started',
   'layout-postponed': 'a change of shards was postponed',
   repaired: 'a registry node was repaired',
   'newer-format': 'a newer release wrote to the registry',

@@ -133,6 +133,10 @@ export class LayoutChange {
       ...parents.map((path) => createNode(session, path, '', options)),
       ...added.map((item) => createNode(session, paths.record(item), blank, options)),
     ]);
+    // Nobody reads a retired record again, and its last owner may die before history has its outcomes.
+    const retired = old.slice(layout.total).flatMap((record) => record?.outcomes ?? []);
+    this.job.host.journal?.recover(retired);
+    if (retired.length > 0) await this.job.host.journal?.flush();
     const tokenFloor = old.reduce((highest, record) => Math.max(highest, record?.token ?? 0), plan.layout.tokenFloor);
     return { ...plan, layout: { ...layout, tokenFloor, announcedAt: undefined }, nextLayout: undefined };
   }

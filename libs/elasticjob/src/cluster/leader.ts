@@ -5,6 +5,7 @@
 import type { JobSettings } from '../config/job-settings.js';
 import { ParentLinks } from '../firing/dependencies.js';
 import { FiringSupervisor } from '../firing/supervisor.js';
+import { removeNode } from '../registry/nodes.js';
 import { sameJson } from '../support/same-json.js';
 import type { ClusterNode } from './cluster-node.js';
 import { DISTRUST_LIMIT } from './cluster-time.js';
@@ -12,6 +13,7 @@ import { mergeDeclaration } from './declaration.js';
 import { LayoutChange } from './layout-change.js';
 import type { LiveJob } from './live-job.js';
 import { Loop } from './loop.js';
+import { clusterPaths } from './paths.js';
 import { withoutTimesAfter, withSettings } from './plan-changes.js';
 import { type StoredPlan, writePlan } from './plan-store.js';
 import type { Plan } from './plan.js';
@@ -101,6 +103,9 @@ export class Leader {
     // Whether or not this write wins, a plan changes and wakes this loop. Only a write that never arrived does not.
     if (!(await writePlan(scope, job.name, plan, stored.stat))) return this.loop.wake();
     this.announce(stored.plan, plan);
+    // Code has taken over the name of a job that was made at run time.
+    const { handler } = stored.plan;
+    if (handler !== plan.handler) await removeNode(scope.session, `${clusterPaths.handler(handler!)}/${job.name}`);
   }
 
   private withDeclaration(plan: Plan): Plan {

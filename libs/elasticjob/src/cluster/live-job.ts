@@ -10,12 +10,15 @@ import type { Logger } from '../support/logger.js';
 import type { Watched } from './loop.js';
 import type { StoredPlan } from './plan-store.js';
 import type { Plan } from './plan.js';
+import type { Pulse } from './pulse.js';
 import type { Scope } from './scope.js';
 
 /** What a process knows about one job across sessions. */
 export class JobMemory {
   /** To rebuild it from. */
   plan?: Plan;
+  /** For a job made at run time: when the list that last named it was created. */
+  listCreatedAt?: number;
   /** By item, the handler that has not returned yet. */
   readonly unwinding = new Map<number, Promise<void>>();
   /** By item, how a claim ended that could not be released before its session did. */
@@ -29,6 +32,7 @@ export interface JobHost {
   readonly runs: LocalRuns;
   readonly capacity: Capacity;
   readonly journal?: OutcomeJournal;
+  readonly pulse: Pulse;
   readonly keepsSchedule: boolean;
   readonly stopping: boolean;
   /** Until this time this instance could start nothing. */

@@ -4,7 +4,7 @@ import { jobPaths } from './paths.js';
 import type { Scope } from './scope.js';
 
 /** Long enough for a recursive delete by hand to reach the parent, and so tell itself from a shutdown order. */
-const SETTLING_TIME = 1000;
+export const SETTLING_TIME = 1000;
 const SERVER_TIME_SLACK = 250;
 
 export interface MembershipOwner {

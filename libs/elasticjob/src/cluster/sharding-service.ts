@@ -7,7 +7,7 @@ import type { Plan } from './plan.js';
 import type { JobShardingStrategy } from './strategies/job-sharding-strategy.js';
 
 /** A fire time just before the first instance joined was missed by a hair, and is only late. */
-const JOINING_ALLOWANCE = 1000;
+export const JOINING_ALLOWANCE = 1000;
 
 export interface ShardingTools {
   readonly ledger: LoadLedger;
@@ -47,7 +47,7 @@ export class ShardingService {
     this.turnWithSchedule(plan);
     const candidates = placedMembers(plan, members).map(({ id }) => id);
     const inputs = JSON.stringify([
-      [members.map(({ id }) => id), candidates, plan.disabledServers, layout.generation, this.round],
+      [members.map(({ id }) => id), candidates, plan.disabledServers, layout.total, layout.members, this.round],
       [settings.strategy, settings.placement, settings.shardPlacements, settings.load],
     ]);
     if (this.last?.inputs !== inputs) {
@@ -87,6 +87,8 @@ export class ShardingService {
   /** When no assignee is left, nobody could run what was due before the first of today's members came. */
   private unattendedUntil(plan: Plan, members: readonly ClusterNode[]): number {
     if (members.some(({ id }) => id in plan.assignment)) return plan.unattendedUntil;
+    const unplaced = plan.memberCount > 0 && Object.keys(plan.assignment).length === 0;
+    if (unplaced) return this.job.host.scope.now() - JOINING_ALLOWANCE;
     const firstJoined = Math.min(...members.map(({ stat }) => stat.createdAt)) + this.job.host.scope.clockOffset;
     return Math.max(plan.unattendedUntil, Math.round(firstJoined - JOINING_ALLOWANCE));
   }

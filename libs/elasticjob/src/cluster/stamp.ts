@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { changeNode } from '../registry/nodes.js';
-import type { Session } from '../registry/registry.js';
-import { decode, FORMAT, newerFormatMessage } from '../registry/stored.js';
+import type { Session, Watcher } from '../registry/registry.js';
+import { decode, FORMAT, newerFormatMessage, type Unreadable } from '../registry/stored.js';
 import { ElasticJobError } from '../support/errors.js';
 import { clusterPaths } from './paths.js';
 
@@ -34,6 +34,17 @@ function checkEnvironment(stamp: Stamp | undefined, environment: string | undefi
     'INVALID_CONFIGURATION',
     `This namespace belongs to the environment "${stamp.environment}", but this instance has ${own}. Use another namespace, or correct the option "environment".`,
   );
+}
+
+/** Reads the stamp, and puts back the known one if it was deleted or garbled. */
+export async function keepStamp(
+  session: Session,
+  known: Stamp,
+  watcher: Watcher,
+): Promise<{ stamp: Stamp; fault?: Unreadable }> {
+  const stamp = decode(stampSchema, (await session.get(clusterPaths.stamp, watcher))?.data ?? '');
+  if (typeof stamp === 'object') return { stamp };
+  return { stamp: stamp === 'newer' ? known : await putStamp(session, known, true), fault: stamp };
 }
 
 /** A client with no environment, such as the command line, may operate any namespace. It stamps none. */

@@ -2,7 +2,9 @@ import type { LiveJob } from '../cluster/live-job.js';
 import { Loop } from '../cluster/loop.js';
 import type { FiringFacts } from '../listener/sharding-contexts.js';
 import { removeNode } from '../registry/nodes.js';
-import { peekRecord, type Slot } from '../shard/record.js';
+import { decode, newerFormatMessage } from '../registry/stored.js';
+import type { ShardOutcome } from '../shard/outcome.js';
+import { outcomeSchema, peekRecord, type Slot } from '../shard/record.js';
 import { type Pass, passOutcome } from '../shard/transitions.js';
 import { allItems } from '../support/items.js';
 import { informDependents } from './dependencies.js';
@@ -18,6 +20,8 @@ export class Completion {
   readonly loop: Loop;
   finished = false;
   private reportedLate = false;
+  /** The items whose result has been seen. If one is missing later, it was deleted. */
+  private readonly seen = new Set<number>();
 
   constructor(
     private readonly job: LiveJob,
@@ -45,11 +49,14 @@ export class Completion {
       this.finished = true;
       return;
     }
+    for (const item of reported) this.seen.add(item);
     if (!state?.complete) {
       for (const item of items) {
         if (!reported.has(item) && !(await this.standIn(slot, item))) return this.reportIfLate(queued.createdAt, item);
       }
-      await this.conclude(slot, items);
+      const outcomes = await readResults(session, paths, firingId, items);
+      if (outcomes.length < items.length) return this.discardGarbled(items, outcomes);
+      await this.conclude(slot, outcomes);
     }
     this.finished = true;
     await removeNode(session, paths.queued(firingId));
@@ -74,6 +81,7 @@ export class Completion {
     const { scope } = this.job.host;
     const { plan, paths } = this.job.stored;
     let passed: Pass = { slot, status: 'skipped', reason: 'the job no longer has this shard' };
+    if (this.seen.has(item)) return this.restore(slot, item);
     if (item < slot.total) {
       if (typeof this.origin === 'object') return false;
       const record = await peekRecord(scope.session, paths.record(item), this.loop.wake);
@@ -85,27 +93,54 @@ export class Completion {
       const status = covers && last.status === 'skipped' ? 'skipped' : 'missed';
       passed = { slot, status, reason: (covers && last.reason) || 'the shard went past it' };
     }
-    const shard = { jobName: this.job.name, incarnation: plan.incarnation, item };
-    await publishResult(
-      scope.session,
-      paths,
-      passOutcome(passed, { shard, instanceId: scope.instanceId, now: scope.now() }),
-    );
+    await publishResult(scope.session, paths, this.outcomeOf(passed, item));
     return true;
   }
 
-  private async conclude(firing: FiringFacts, items: readonly number[]): Promise<void> {
-    const { job, firingId } = this;
-    const { session } = job.host.scope;
-    const { paths, plan } = job.stored;
-    const hooked = (job.code.onceListeners?.length ?? 0) > 0;
-    if (hooked || plan.dependents.length > 0) {
-      const outcomes = await readResults(session, paths, firingId, items);
-      // The two hooks come as a pair: a firing that no shard began has neither.
-      if (hooked && (await session.exists(`${paths.firing(firingId)}/before`)))
-        await runAfterHooks(job, firing, outcomes);
-      await informDependents(job, firingId, firing.scheduledTime, outcomes);
+  private outcomeOf(passed: Pass, item: number): ShardOutcome {
+    const { name: jobName, stored, host } = this.job;
+    const shard = { jobName, incarnation: stored.plan.incarnation, item };
+    return passOutcome(passed, { shard, instanceId: host.scope.instanceId, now: host.scope.now() });
+  }
+
+  private async discardGarbled(items: readonly number[], readable: readonly ShardOutcome[]): Promise<void> {
+    const sound = new Set(readable.map(({ shardingItem }) => shardingItem));
+    const { session } = this.job.host.scope;
+    for (const item of items.filter((candidate) => !sound.has(candidate))) {
+      const path = this.job.stored.paths.result(this.firingId, item);
+      if (decode(outcomeSchema, (await session.get(path))?.data ?? '') === 'newer')
+        return this.job.report('newer-format', newerFormatMessage(path));
+      await removeNode(session, path);
     }
+    this.loop.wake();
+  }
+
+  /** Publishes a damaged result again, from the shard's record if that still has it. */
+  private async restore(slot: Slot, item: number): Promise<true> {
+    const { session } = this.job.host.scope;
+    const { paths } = this.job.stored;
+    const known = (await peekRecord(session, paths.record(item)))?.outcomes.findLast(
+      ({ firingId }) => firingId === this.firingId,
+    );
+    const unknown = this.outcomeOf({ slot, status: 'missed', reason: 'its result was deleted or garbled' }, item);
+    if (await publishResult(session, paths, known ?? { ...unknown, status: 'lost' })) {
+      this.job.report(
+        'repaired',
+        `${paths.result(this.firingId, item)} was deleted or garbled and has been rebuilt.`,
+        item,
+      );
+    }
+    return true;
+  }
+
+  private async conclude(firing: FiringFacts, outcomes: readonly ShardOutcome[]): Promise<void> {
+    const { job, firingId, origin } = this;
+    const { session } = job.host.scope;
+    const { paths } = job.stored;
+    // The two hooks come as a pair: a firing that no shard began has neither.
+    if (job.code.onceListeners?.length && (await session.exists(`${paths.firing(firingId)}/before`)))
+      await runAfterHooks(job, firing, outcomes);
+    await informDependents(job, firing, (typeof origin === 'object' && origin.via) || [], outcomes);
     await markFiring(session, paths, firingId, { complete: true });
   }
 

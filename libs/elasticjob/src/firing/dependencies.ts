@@ -3,11 +3,13 @@ import type { LiveJob } from '../cluster/live-job.js';
 import { Watched } from '../cluster/loop.js';
 import { changePlan, readPlan, type StoredPlan, writePlan } from '../cluster/plan-store.js';
 import { isPaused } from '../cluster/plan.js';
+import type { FiringFacts } from '../listener/sharding-contexts.js';
 import { changeNode } from '../registry/nodes.js';
 import type { Watcher } from '../registry/registry.js';
 import { decodeIfReadable } from '../registry/stored.js';
 import type { ShardOutcome } from '../shard/outcome.js';
 import { derivedId } from '../support/ids.js';
+import { LIMITS } from '../support/limits.js';
 import { EMPTY_GATE, gateSchema, type ParentFiring, passGate, type Verdict } from './gate.js';
 import { storeRequest } from './request.js';
 
@@ -50,8 +52,8 @@ export class ParentLinks {
 /** Tells each dependent job of a complete firing. Doing so twice changes nothing. */
 export async function informDependents(
   job: LiveJob,
-  firingId: string,
-  scheduledTime: number,
+  { firingId, scheduledTime }: FiringFacts,
+  via: readonly string[],
   outcomes: readonly ShardOutcome[],
 ): Promise<void> {
   const { scope } = job.host;
@@ -61,7 +63,8 @@ export async function informDependents(
   await Promise.all(
     dependents.map(async (name) => {
       const child = await readPlan(scope.session, name);
-      if (child.plan?.settings.dependsOn.includes(job.name)) return inform(job, child, scheduledTime, firing);
+      if (child.plan?.settings.dependsOn.includes(job.name))
+        return inform(job, child, { scheduledTime, via: [...via, job.name] }, firing);
       if (!child.plan && child.fault !== 'absent')
         throw new Error(`The plan of the dependent job "${name}" cannot be read.`);
       await changePlan(scope, job.name, (plan) => ({
@@ -72,8 +75,16 @@ export async function informDependents(
   );
 }
 
-async function inform(job: LiveJob, child: StoredPlan, scheduledTime: number, firing: ParentFiring): Promise<void> {
+async function inform(
+  job: LiveJob,
+  child: StoredPlan,
+  { scheduledTime, via }: { scheduledTime: number; via: string[] },
+  firing: ParentFiring,
+): Promise<void> {
   const { scope } = job.host;
+  // Two edits at one moment can close a circle that neither could see.
+  if (via.includes(child.jobName))
+    return job.report('dependency-refused', `dependsOn forms a cycle: ${[...via, child.jobName].join(' -> ')}.`);
   let verdict = 'wait' as Verdict;
   const change = (data: string | undefined): string => {
     const passed = passGate(decodeIfReadable(gateSchema, data) ?? EMPTY_GATE, child.plan.settings.dependsOn, firing);
@@ -82,8 +93,14 @@ async function inform(job: LiveJob, child: StoredPlan, scheduledTime: number, fi
   };
   await changeNode(scope.session, `${child.paths.gates}/${scheduledTime}`, change, { below: child.paths.root });
   if (verdict === 'wait') return;
+  if (((await scope.session.exists(child.paths.queue))?.childCount ?? 0) >= LIMITS.queuedRequests) {
+    return job.report(
+      'dependency-refused',
+      `The dependent job "${child.jobName}" has ${LIMITS.queuedRequests} requests queued and gets no more. Run or remove it.`,
+    );
+  }
   const inPausePeriod = child.timeline.periodAt(scope.now()).inPausePeriod(scope.now());
   const pause = isPaused(child.plan) ? 'paused' : inPausePeriod ? 'pause period' : undefined;
   const skip = verdict === 'skip' ? `its parent "${job.name}" did not succeed` : pause;
-  await storeRequest(scope, child, `dep-${firing.key}`, { source: 'DEPENDENCY', scheduledTime, skip });
+  await storeRequest(scope, child, `dep-${firing.key}`, { source: 'DEPENDENCY', scheduledTime, skip, via });
 }

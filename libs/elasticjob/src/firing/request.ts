@@ -30,6 +30,8 @@ const requestSchema = z.object({
   /** Why every shard is to record it as skipped. */
   skip: z.string().optional(),
   actor: z.string().optional(),
+  /** The jobs whose firings led to this one. */
+  via: z.array(z.string()).optional(),
   /** The newest layout that the requester knew of. */
   generation: z.int(),
   clockOffset: z.number(),

@@ -10,6 +10,8 @@ export type ProblemKind =
   | 'unplaceable'
   | 'listener-failed'
   | 'layout-postponed'
+  /** A dependent job was not started: it closes a cycle, or its queue is full. */
+  | 'dependency-refused'
   /** A node was deleted, garbled or rolled back, and has been rebuilt. */
   | 'repaired'
   | 'newer-format'

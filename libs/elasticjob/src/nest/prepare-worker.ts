@@ -3,7 +3,7 @@ import type { ResolvedModuleOptions } from '../config/module-options.js';
 import type { ApplicationCommand } from '../execution/isolation/application-command.js';
 import { ProcessGroups } from '../execution/process/process-groups.js';
 import type { Watchdog } from '../execution/process/watchdog.js';
-import { refuseDependencyCycle } from '../firing/dependency-cycle.js';
+import { checkDependencies } from '../firing/dependency-check.js';
 import type { Runtime } from '../runtime/assemble.js';
 import type { Workload } from '../runtime/job-definition.js';
 import { systemClock } from '../support/clock.js';
@@ -28,7 +28,7 @@ export async function prepareWorker(
   const builder = new WorkloadBuilder(extensions, new ProcessGroups(systemClock, watchdog), command, logger);
   const workload = await builder.build(jobs, findHandlers(providers, options.defaults));
   // The engine checks this too, but in an HTTP application it starts too late to fail the boot.
-  refuseDependencyCycle(workload.jobs);
+  checkDependencies(workload.jobs);
 
   const setErrorHandler = async (jobName: string | undefined, job: ResolvedJob): Promise<void> => {
     if (!job.jobErrorHandlerType) return;

@@ -1,6 +1,6 @@
 import { isPaused, timeZoneOf } from '../cluster/plan.js';
 import { checkMayJoin } from '../cluster/stamp.js';
-import { refuseDependencyCycle } from '../firing/dependency-cycle.js';
+import { checkStoredDependencies } from '../firing/dependency-check.js';
 import { logEvent } from '../listener/event-log.js';
 import { ClusterOperations } from '../operations/cluster-operations.js';
 import type { JobOperations } from '../operations/job-operations.js';
@@ -60,10 +60,18 @@ export class Engine {
 
   /** Joins the cluster. From then on the instance rejoins by itself, whatever happens to its session. */
   async start(workload: Workload): Promise<void> {
-    refuseDependencyCycle(workload.jobs);
     if (this.stopped) return;
-    await this.connection.session();
+    const missing = await this.connection
+      .use((session) => checkStoredDependencies(session, workload.jobs))
+      .catch((error: unknown) => {
+        if (!this.stopped) throw error;
+      });
     if (this.stopped) return;
+    for (const name of missing ?? []) {
+      this.options.logger.warn(
+        `dependsOn names "${name}", but there is no such job. Its dependents wait until there is.`,
+      );
+    }
     this.state = new ProcessState(this.options, workload, this.stoppedLocally);
     await this.join(this.state, 0, true);
     await this.firstJoin.promise;

@@ -13,11 +13,11 @@ export async function join(session: Session, state: ProcessState, rejoin: () => 
   const { clock, events, random, environment } = options;
   await pulse.check(session, state.activeUntil);
   const own = { epoch: randomId(random, 10), environment, forgottenUntil: pulse.forgottenUntil };
-  const stamp = await putStamp(session, own, jobs.epoch !== undefined);
+  const stamp = await putStamp(session, own, state.stamp !== undefined);
 
-  const wiped = jobs.epoch !== undefined && jobs.epoch !== stamp.epoch;
+  const wiped = state.stamp !== undefined && state.stamp.epoch !== stamp.epoch;
   const restored = pulse.forgottenUntil > 0;
-  if (wiped || restored) {
+  if (restored) {
     // This process may be the only place where a job made at run time is still known.
     const lost = [...jobs.byName.values()].filter(
       ({ handlerName, memory }) => handlerName !== undefined && memory.plan?.removed === false,
@@ -28,7 +28,7 @@ export async function join(session: Session, state: ProcessState, rejoin: () => 
   }
   await Promise.all(jobs.workload.handlers.map(({ name }) => createNode(session, clusterPaths.handler(name))));
   const instanceId = await state.ownNode.create(session, Math.round(clock.now() - session.serverTime()));
-  jobs.epoch = stamp.epoch;
+  state.stamp = stamp;
   pulse.forgottenUntil = 0;
 
   const scope = new Scope({ session, instanceId, clock, events, random });
@@ -44,5 +44,5 @@ export async function join(session: Session, state: ProcessState, rejoin: () => 
       `The registry was restored from a backup. What was due up to ${until} is recorded as skipped, since it may have run.`,
     );
   }
-  return new Worker(scope, state, stamp.forgottenUntil, rejoin);
+  return new Worker(scope, state, stamp, rejoin);
 }

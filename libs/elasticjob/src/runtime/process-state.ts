@@ -1,5 +1,6 @@
 import { OwnNode } from '../cluster/own-node.js';
 import { Pulse } from '../cluster/pulse.js';
+import type { Stamp } from '../cluster/stamp.js';
 import { Capacity } from '../execution/capacity.js';
 import { LocalRuns } from '../execution/local-runs.js';
 import type { EngineOptions } from './engine-options.js';
@@ -13,6 +14,8 @@ export class ProcessState {
   readonly capacity: Capacity;
   readonly ownNode: OwnNode;
   readonly pulse = new Pulse();
+  /** As this process last saw it. */
+  stamp?: Stamp;
   /** Cluster time less server time, as last agreed. */
   clockOffset = 0;
   /** The last time at which the registry may still have taken this process's claims. */

@@ -5,13 +5,18 @@ import { Watched } from '../cluster/loop.js';
 import { changeNodeData, withJobStopped } from '../cluster/own-node.js';
 import { clusterPaths } from '../cluster/paths.js';
 import type { Scope } from '../cluster/scope.js';
+import type { Pulse } from '../cluster/pulse.js';
+import { keepStamp, type Stamp } from '../cluster/stamp.js';
 import { builtInStrategy } from '../cluster/strategies/built-in.js';
 import type { JobShardingStrategy } from '../cluster/strategies/job-sharding-strategy.js';
+import { Lane } from '../compat/lane.js';
 import type { Capacity } from '../execution/capacity.js';
 import type { LocalRuns } from '../execution/local-runs.js';
 import type { SessionEvent, Watcher } from '../registry/registry.js';
+import { newerFormatMessage } from '../registry/stored.js';
 import type { OutcomeJournal } from '../shard/outcome.js';
 import type { Logger } from '../support/logger.js';
+import { HandlerList } from './handler-list.js';
 import { Heartbeat } from './heartbeat.js';
 import type { InstanceSettings } from './job-definition.js';
 import { JobRunner, type RunnerHost } from './job-runner.js';
@@ -27,13 +32,17 @@ export class Worker implements RunnerHost {
   readonly journal?: OutcomeJournal;
   readonly instance: InstanceSettings;
   readonly keepsSchedule: boolean;
+  readonly pulse: Pulse;
+  forgottenUntil: number;
+  readonly mirrorLane = new Lane();
   readonly ledger = new LoadLedger();
   readonly nodes: Watched<ReadonlyMap<string, ClusterNode>>;
   readonly runners = new Map<string, JobRunner>();
   withdrawals = 0;
   cutOffUntil = 0;
   stopping = false;
-  private readonly handlerLists: Watched<readonly string[]>[];
+  private readonly handlerLists: HandlerList[];
+  private readonly stamp: Watched<Stamp>;
   private readonly heartbeat: Heartbeat;
   private knownIds: readonly string[] = [];
   /** This clock less the cluster's, as last acted on. */
@@ -42,23 +51,27 @@ export class Worker implements RunnerHost {
   constructor(
     readonly scope: Scope,
     private readonly state: ProcessState,
-    readonly forgottenUntil: number,
+    stamp: Stamp,
     /** Gives up this session for a new one. */
     private readonly rejoin: () => void,
   ) {
     const { options, jobs } = state;
     ({ logger: this.logger, journal: this.journal, instance: this.instance, schedule: this.keepsSchedule } = options);
-    ({ runs: this.runs, capacity: this.capacity } = state);
+    ({ runs: this.runs, capacity: this.capacity, pulse: this.pulse } = state);
+    this.forgottenUntil = stamp.forgottenUntil;
     this.nodes = new Watched(
       scope,
       (watcher) => this.readNodes(watcher),
       () => this.nodesChanged(),
     );
-    this.handlerLists = jobs.workload.handlers.map(({ name }) => {
-      const read = async (watcher: Watcher): Promise<string[]> =>
-        (await scope.session.children(clusterPaths.handler(name), watcher)) ?? [];
-      return new Watched(scope, read, () => this.updateRunners());
-    });
+    this.handlerLists = jobs.workload.handlers.map(
+      (handler) => new HandlerList(scope, handler, jobs, (name) => this.jobChanged(name)),
+    );
+    this.stamp = new Watched(
+      scope,
+      (watcher) => this.readStamp(watcher),
+      () => (this.forgottenUntil = this.stamp.value!.forgottenUntil),
+    );
     this.heartbeat = new Heartbeat(scope, state, { onBeat: () => this.checkClock(), onRestored: rejoin });
   }
 
@@ -161,8 +174,8 @@ export class Worker implements RunnerHost {
     state.ownNode.adopt(nodes.get(scope.instanceId)!.data);
     scope.clockOffset = state.clockOffset = agreedOffset(offsetsOf(nodes), state.clockOffset);
     this.checkClock();
-    this.updateRunners();
     this.updateStanding();
+    for (const name of state.jobs.byName.keys()) this.startRunner(name);
   }
 
   private checkClock(): void {
@@ -186,19 +199,25 @@ export class Worker implements RunnerHost {
     this.updateStanding();
   }
 
-  /** Starts a runner for each job of this process, and stops those whose job is no more. */
-  private updateRunners(): void {
-    const { jobs } = this.state;
-    if (!this.nodes.value) return;
-    const lists = jobs.workload.handlers.map((handler, index) => ({ handler, names: this.handlerLists[index]!.value }));
-    jobs.update(lists);
-    for (const [name, runner] of this.runners) {
-      if (jobs.byName.get(name) === runner.local) continue;
-      runner.stop();
-      this.runners.delete(name);
-    }
-    if (this.stopping) return;
-    for (const [name, local] of jobs.byName)
-      if (!this.runners.has(name)) this.runners.set(name, new JobRunner(this, local));
+  private async readStamp(watcher: Watcher): Promise<Stamp> {
+    const { scope, state } = this;
+    const { stamp, fault } = await keepStamp(scope.session, state.stamp!, watcher);
+    if (fault === 'newer') scope.report('newer-format', newerFormatMessage(clusterPaths.stamp));
+    else if (fault) scope.report('repaired', `${clusterPaths.stamp} was deleted or garbled and has been rebuilt.`);
+    return (state.stamp = stamp);
+  }
+
+  /** A job made at run time has come, gone, or come back. */
+  private jobChanged(name: string): void {
+    const runner = this.runners.get(name);
+    if (this.state.jobs.byName.has(name)) return runner ? runner.update() : this.startRunner(name);
+    runner?.stop();
+    this.runners.delete(name);
+    for (const list of this.handlerLists) list.claim(name);
+  }
+
+  private startRunner(name: string): void {
+    if (!this.nodes.value || this.stopping || this.runners.has(name)) return;
+    this.runners.set(name, new JobRunner(this, this.state.jobs.byName.get(name)!));
   }
 }

@@ -50,10 +50,10 @@ export function isCancelled(plan: Plan, slot: Slot, item: number): boolean {
 
 /** When `misfire: 'replace'` ends this run, if it does. */
 export function replacedAt(
-  { plan, timeline, item }: Pick<Snapshot, 'plan' | 'timeline' | 'item'>,
+  { plan, timeline, item, keepsSchedule }: Pick<Snapshot, 'plan' | 'timeline' | 'item' | 'keepsSchedule'>,
   run: Run,
 ): number | undefined {
-  if (plan.settings.misfire !== 'replace') return undefined;
+  if (plan.settings.misfire !== 'replace' || !keepsSchedule) return undefined;
   const { delay } = timeline.periodAt(run.startedAt);
   const first = timeline.next(run.startedAt - delay);
   if (first === undefined) return undefined;

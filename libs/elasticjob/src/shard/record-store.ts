@@ -1,6 +1,7 @@
 import { DISTRUST_LIMIT } from '../cluster/cluster-time.js';
+import type { JobHost } from '../cluster/live-job.js';
 import { jobPaths } from '../cluster/paths.js';
-import type { Scope } from '../cluster/scope.js';
+
 import { createNode, trySet } from '../registry/nodes.js';
 import { ReplyLostError, type Stat, type Watcher } from '../registry/registry.js';
 import { decode, newerFormatMessage } from '../registry/stored.js';
@@ -16,7 +17,7 @@ export class RecordStore {
   private reportedNewer = false;
 
   constructor(
-    private readonly scope: Scope,
+    private readonly host: JobHost,
     private readonly shard: ShardName,
     private readonly path: string,
     /** False once the job is gone, when a missing record is no damage. */
@@ -27,9 +28,13 @@ export class RecordStore {
   async load(watcher?: Watcher): Promise<ShardRecord | undefined> {
     for (;;) {
       this.record = undefined;
-      const node = await this.scope.session.get(this.path, watcher);
+      const node = await this.host.scope.session.get(this.path, watcher);
       const record = node ? decode(recordSchema, node.data) : 'absent';
-      if (typeof record === 'object') return this.keep(this.trusted(record), node!.stat.version);
+      if (typeof record === 'object') {
+        // Whoever reads a record may write it next, and drops the outcomes that its own history does not hold.
+        this.host.journal?.recover(record.outcomes);
+        return this.keep(this.trusted(record), node!.stat.version);
+      }
       if (record === 'newer') {
         if (!this.reportedNewer) this.report('newer-format', newerFormatMessage(this.path));
         this.reportedNewer = true;
@@ -44,11 +49,14 @@ export class RecordStore {
     const data = JSON.stringify(record);
     this.record = undefined;
     try {
-      const result = await this.scope.session.set(this.path, data, this.version);
-      if (typeof result === 'object') this.keep(record, result.version);
+      const result = await this.host.scope.session.set(this.path, data, this.version);
+      if (typeof result === 'object') {
+        this.keep(record, result.version);
+        this.host.pulse.noteWrite(this.path, result);
+      }
     } catch (error) {
       if (!(error instanceof ReplyLostError)) throw error;
-      const node = await this.scope.session.get(this.path);
+      const node = await this.host.scope.session.get(this.path);
       if (node?.data === data && node.stat.version > this.version) this.keep(record, node.stat.version);
     }
     return this.record !== undefined;
@@ -61,10 +69,10 @@ export class RecordStore {
 
   /** False when the job's own node is gone too. */
   private async repair(stat: Stat | undefined): Promise<boolean> {
-    const { session } = this.scope;
+    const { session } = this.host.scope;
     // With nothing to go by, no past fire time is safe to run.
     const data = JSON.stringify(
-      this.remembered ?? { ...BLANK_RECORD, served: this.scope.now(), servedByServer: session.serverTime() },
+      this.remembered ?? { ...BLANK_RECORD, served: this.host.scope.now(), servedByServer: session.serverTime() },
     );
     const result = stat
       ? await trySet(session, this.path, data, stat.version)
@@ -76,8 +84,8 @@ export class RecordStore {
 
   /** Times from clocks that were far ahead would keep the shard idle until then. */
   private trusted(record: ShardRecord): ShardRecord {
-    const written = Math.round(record.servedByServer + this.scope.clockOffset);
-    if (record.served <= Math.max(written, this.scope.now()) + DISTRUST_LIMIT) return record;
+    const written = Math.round(record.servedByServer + this.host.scope.clockOffset);
+    if (record.served <= Math.max(written, this.host.scope.now()) + DISTRUST_LIMIT) return record;
     this.report(
       'repaired',
       `${this.path} had served ${new Date(record.served).toISOString()}, by a clock that was ahead. It goes on from now.`,
@@ -86,6 +94,6 @@ export class RecordStore {
   }
 
   private report(kind: 'repaired' | 'newer-format', message: string): void {
-    this.scope.report(kind, message, this.shard.jobName, this.shard.item);
+    this.host.scope.report(kind, message, this.shard.jobName, this.shard.item);
   }
 }

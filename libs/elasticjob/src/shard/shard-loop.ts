@@ -9,6 +9,7 @@ import type { LiveJob } from '../cluster/live-job.js';
 import { Loop } from '../cluster/loop.js';
 import { clusterPaths } from '../cluster/paths.js';
 import type { Scope } from '../cluster/scope.js';
+import { JOINING_ALLOWANCE } from '../cluster/sharding-service.js';
 import { Attempt } from '../execution/attempt.js';
 import type { Ticket } from '../execution/capacity.js';
 import { overdueAt } from '../execution/overdue.js';
@@ -22,7 +23,7 @@ import type { ShardOutcome } from './outcome.js';
 import { RecordStore } from './record-store.js';
 import { describeRun, type Run, type ShardName, type ShardRecord, type Slot } from './record.js';
 import { RequestCursor } from './request-cursor.js';
-import { claim, type Ending, type Moment, pass, settle } from './transitions.js';
+import { CARRIED_OUTCOMES, claim, type Ending, type Moment, pass, settle } from './transitions.js';
 
 const LEAST_LATENESS = 60_000;
 const LEASE_RETRY = 100;
@@ -45,6 +46,10 @@ export class ShardLoop {
   /** Every plan that applies before this time has been announced here. */
   private syncedAt = -Infinity;
   private reportedOverdue?: number;
+  private flushedFor?: string;
+  /** Set while this instance is out of service and no other has been given the shard. */
+  private unattended = false;
+  private unattendedUntil = 0;
   /** Checkpoints and the release of a claim go one at a time. */
   private claimWrites: Promise<unknown> = Promise.resolve();
 
@@ -56,7 +61,7 @@ export class ShardLoop {
     this.scope = job.host.scope;
     this.name = { jobName: job.name, incarnation: job.stored.plan.incarnation, item };
     this.loop = new Loop(this.scope, () => this.step(), job.name);
-    this.store = new RecordStore(this.scope, this.name, job.stored.paths.record(item), () => this.jobStands());
+    this.store = new RecordStore(job.host, this.name, job.stored.paths.record(item), () => this.jobStands());
     this.requests = new RequestCursor(job, item);
   }
 
@@ -97,14 +102,26 @@ export class ShardLoop {
     if (job.gone || !job.planIsFresh) return 'rest';
     // A result is this instance's to publish even if the shard has moved on, as when the last instance stops.
     if (store.record?.unpublished) return this.publish(store.record);
-    if (!job.owns(item)) return this.letGo();
+    if (!job.owns(item) || item >= job.stored.plan.layout.total) return this.letGo();
+    if (this.unattended) this.unattendedUntil = this.scope.now() - JOINING_ALLOWANCE;
+    this.unattended = false;
     const record = this.stale ? undefined : store.record;
     if (!record) return this.load();
-    if (record.run?.owner !== undefined) return this.watchOwner(record.run.owner);
+    // A run from an earlier session may still be returning. How it ends is what the record should say.
     const unwinding = job.memory.unwinding.get(item);
     if (unwinding) {
       void unwinding.then(this.loop.wake);
       return 'rest';
+    }
+
+    if (record.run?.owner !== undefined) return this.watchOwner(record.run.owner);
+
+    // A shard that races through a backlog must not outrun what its record can carry through a crash.
+    const { journal } = job.host;
+    const oldest = record.outcomes.at(-CARRIED_OUTCOMES / 2);
+    if (oldest && journal?.isPending(oldest.id) && this.flushedFor !== oldest.id) {
+      this.flushedFor = oldest.id;
+      return journal.flush().then(() => 'again');
     }
 
     const candidate = record.run ? undefined : this.requests.candidate();
@@ -134,17 +151,21 @@ export class ShardLoop {
       request,
       keepsSchedule: host.keepsSchedule,
       lateness: Math.max(LEAST_LATENESS, 2 * this.scope.session.timeoutMilliseconds),
-      cutOffUntil: host.cutOffUntil,
+      cutOffUntil: Math.max(host.cutOffUntil, this.unattendedUntil),
       forgottenUntil: host.forgottenUntil,
     };
   }
 
-  private act({ record, now }: Snapshot, decision: Decision): Next | Promise<Next> {
+  private act({ record, now, lateness }: Snapshot, decision: Decision): Next | Promise<Next> {
     if (decision.action === 'start') {
       const { host, pool, stored } = this.job;
       this.ticket ??= host.capacity.request(pool, stored.plan.settings.priority, decision.slot.dueAt, this.loop.wake);
       if (this.ticket.granted) return this.start(record, decision.slot);
       this.waited = true;
+      // Noted now and then, so that not even a crash turns the wait into a misfire.
+      const noteAt = Math.max(decision.slot.dueAt, this.store.record?.waitedUntil ?? 0) + lateness / 2;
+      if (now >= noteAt) return this.store.write({ ...record, waitedUntil: now }).then(() => 'again');
+      this.loop.wakeBy(noteAt);
       return 'rest';
     }
     this.returnTicket();
@@ -165,13 +186,14 @@ export class ShardLoop {
   private async load(): Promise<Next> {
     this.stale = false;
     const record = await this.store.load();
-    if (record) this.job.host.journal?.recover(record.outcomes);
+    if (!record) this.returnTicket();
     return record ? 'again' : 'rest';
   }
 
   private async letGo(): Promise<Next> {
     const { record } = this.store;
     const { waited } = this;
+    this.unattended = this.job.stored.plan.assignment[this.scope.instanceId]?.includes(this.item) ?? false;
     this.returnTicket();
     // The next assignee must not take the wait for a misfire.
     if (waited && record && !record.run) await this.store.write({ ...record, waitedUntil: this.scope.now() });
@@ -248,6 +270,7 @@ export class ShardLoop {
       const { plan, timeline } = job.stored;
       const stands =
         current && job.owns(item) && (record.run !== undefined || stillStands({ plan, timeline, record, item }, slot));
+      job.memory.unsettled.delete(item);
       const ending: Ending = stands ? await this.execute(attempt, group?.before()) : { kind: 'unstarted' };
       job.memory.unsettled.set(item, { owner, token, ending });
       this.returnTicket();
@@ -287,7 +310,7 @@ export class ShardLoop {
     if (isCancelled(plan, attempt.run.slot, item)) attempt.abort('cancelled');
     if (plan.settings.resumable && job.draining) attempt.abort('shutdown');
     this.cancelReplacement?.();
-    const time = replacedAt({ plan, timeline, item }, attempt.run);
+    const time = replacedAt({ plan, timeline, item, keepsSchedule: job.host.keepsSchedule }, attempt.run);
     this.cancelReplacement =
       time === undefined ? undefined : this.scope.timers.at(time, () => attempt.abort('replaced'));
   }

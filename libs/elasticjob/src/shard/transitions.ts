@@ -7,8 +7,9 @@ import { LIMITS } from '../support/limits.js';
 import type { OutcomeStatus, ShardOutcome } from './outcome.js';
 import { describeRun, isScheduled, type Run, type ShardName, type ShardRecord, type Slot } from './record.js';
 
-/** Outcomes carried for history. With the longest errors they still fit a node many times over. */
-const CARRIED_OUTCOMES = 8;
+/** How many outcomes a record carries for history. While the database is down, every write bears them all. */
+export const CARRIED_OUTCOMES = 16;
+const CARRIED_ERROR_CHARACTERS = 500;
 
 /** Who changes which record, and when. */
 export interface Moment {
@@ -46,7 +47,12 @@ export function claim(record: ShardRecord, slot: Slot, moment: Moment): ShardRec
 }
 
 function withOutcome(record: ShardRecord, outcome: ShardOutcome, { isPending }: Moment): ShardRecord {
-  const carried = record.outcomes.filter(({ id }) => isPending(id)).slice(1 - CARRIED_OUTCOMES);
+  const carried = record.outcomes
+    .filter(({ id }) => isPending(id))
+    .slice(1 - CARRIED_OUTCOMES)
+    .map((old) =>
+      old.error ? { ...old, error: { message: old.error.message.slice(0, CARRIED_ERROR_CHARACTERS) } } : old,
+    );
   return { ...record, outcomes: [...carried, outcome] };
 }
 
