@@ -98,8 +98,6 @@ scenario('a wiped ZooKeeper is rebuilt and reported, run-time jobs included, and
 scenario('a ZooKeeper restored from a backup is reported, and no slot runs twice', async (stage) => {
   const { zookeeper, journal, runsAgain, expectNoSlotTwice } = await runningCluster(stage);
   await zookeeper.backUp();
-  // Instances notice a restore by a node that they change every two seconds.
-  await sleep(5_000);
   await runsAgain();
 
   await zookeeper.restart({ data: 'backup' });
