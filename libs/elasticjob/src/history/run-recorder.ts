@@ -1,6 +1,9 @@
 import type { OutcomeJournal, RunInfo, ShardOutcome } from '../shard/outcome.js';
 import type { Cancel, Clock } from '../support/clock.js';
+import { settlesWithin } from '../support/waiting.js';
 import type { WriteBuffer } from './write-buffer.js';
+
+const FLUSH_MILLISECONDS = 1000;
 
 /** A start or an outcome on its way to a table. */
 export interface RunEntry {
@@ -22,6 +25,8 @@ const SHORT_RUN_MILLISECONDS = 1_000;
 
 /** Decides which starts and outcomes are written. The first buffer is the one that the journal answers for. */
 export class RunRecorder implements OutcomeJournal {
+  /** Shared, so that a stuck database costs all shards together one wait. */
+  private flushing?: Promise<unknown>;
   private readonly young = new Map<string, { run: RunInfo; since: number }>();
   private timer?: Cancel;
 
@@ -47,6 +52,14 @@ export class RunRecorder implements OutcomeJournal {
       this.young.delete(outcome.id);
       this.putOutcome({ run: outcome, known: true });
     }
+  }
+
+  async flush(): Promise<void> {
+    if (!this.flushing) {
+      const written = this.buffers[0]!.catchUp().finally(() => (this.flushing = undefined));
+      this.flushing = settlesWithin(this.clock, FLUSH_MILLISECONDS, written);
+    }
+    await this.flushing;
   }
 
   isPending(outcomeId: string): boolean {

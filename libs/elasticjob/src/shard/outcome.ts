@@ -43,4 +43,6 @@ export interface OutcomeJournal {
   isPending(outcomeId: string): boolean;
   /** Takes outcomes found in a record. Some may be stored already. */
   recover(outcomes: readonly ShardOutcome[]): void;
+  /** Stores what is pending now. Waits a moment at most, and not at all for a database that is down or stuck. */
+  flush(): Promise<void>;
 }
