@@ -7,11 +7,20 @@ const takeCalls = ({ calls }: Instance) => calls.splice(0).filter(({ path }) => 
 
 describe('the load on the registry', () => {
   scenario('a scheduled run takes two writes and no read', async (cluster) => {
-    const instances = await cluster.addMany(3, job('sync', { cron: EVERY_10_SECONDS, shardingTotalCount: 6 }));
-    await cluster.to(75);
-    instances.forEach(takeCalls);
-    await cluster.to(175);
-    expect(instances.flatMap(takeCalls).map(({ write }) => write)).toEqual(Array(2 * 6 * 10).fill(true));
+    const instances = await cluster.addMany(3, job('sync', { cron: EVERY_10_SECONDS }));
+    const callsOfTenFirings = async (shardingTotalCount: number) => {
+      await cluster.operations.update('sync', { shardingTotalCount });
+      await cluster.advance(80);
+      instances.forEach(takeCalls);
+      await cluster.advance(100);
+      const calls = instances.flatMap(takeCalls);
+      return { writes: calls.filter(({ write }) => write).length, reads: calls.filter(({ write }) => !write).length };
+    };
+    await cluster.to(5);
+    const [few, many] = [await callsOfTenFirings(6), await callsOfTenFirings(60)];
+    expect([few.writes, many.writes]).toEqual([2 * 6 * 10, 2 * 60 * 10]);
+    // Each heartbeat reads one record, to notice a restored registry. More runs add nothing to that.
+    expect(many.reads).toBe(few.reads);
   });
 
   scenario('idle jobs make no request between two reconcile passes, and share one timer', async (cluster) => {

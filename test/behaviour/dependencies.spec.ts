@@ -120,13 +120,15 @@ describe('a dependent job', () => {
     expect([cluster.times('child'), (await cluster.operations.get('parent')).dependents]).toEqual([[10], []]);
   });
 
-  scenario('of a sharded parent with a fixed delay is refused, or runs', async (cluster) => {
-    const uneven = cluster.takes(({ shardingItem }) => shardingItem + 1);
-    const parent = job('parent', { fixedDelayMilliseconds: 5000, shardingTotalCount: 2 }, uneven);
-    const refusal = await cluster.add([parent, child]).catch((error: unknown) => error);
-    await cluster.to(60);
-    if (refusal instanceof Error) expect(refusal.message).toContain('fixedDelayMilliseconds');
-    else expect(cluster.runs('child').length).toBeGreaterThan(5);
+  const drifting = { fixedDelayMilliseconds: 5000, shardingTotalCount: 2 };
+
+  scenario('cannot follow shards that each keep their own delay', async (cluster) => {
+    await expect(cluster.add([job('parent', drifting), child])).rejects.toThrow('fixedDelayMilliseconds');
+  });
+
+  scenario('keeps its parent from being edited into such shards', async (cluster) => {
+    await cluster.add([job('parent'), child]);
+    await expect(cluster.operations.update('parent', drifting)).rejects.toThrow('fixedDelayMilliseconds');
   });
 
   scenario('that is gone from the code is sent no more requests than a queue may hold', async (cluster) => {

@@ -225,6 +225,16 @@ describe('what a newer release stored', () => {
     expect([untouched(), cluster.runs(), cluster.problems('newer-format').length]).toEqual([true, [], 1]);
   });
 
+  scenario('a result is left alone', async (cluster) => {
+    const uneven = cluster.takes(({ shardingItem }) => shardingItem * 5);
+    await cluster.add(job('sync', { shardingTotalCount: 2 }, uneven));
+    await cluster.operations.trigger('sync');
+    await cluster.to(2);
+    const untouched = raiseFormat(cluster, /firings\/.+\/0$/);
+    await cluster.to(10);
+    expect([untouched(), cluster.runs().length]).toEqual([true, 2]);
+  });
+
   scenario('a stamp stops the boot', async (cluster) => {
     await cluster.add(sync);
     const untouched = raiseFormat(cluster, /stamp$/);
