@@ -47,6 +47,7 @@ export async function simulate(seed: number, sabotage?: Sabotage, verbose = fals
   }
 
   world.tell('peace');
+  world.diary.peaceful = true;
   for (const { machine } of world.instances) Object.assign(machine, { skew: 0 }).disarm();
   for (const follower of world.ensemble.followers) follower.lag = 2;
   await clock.advance(world.calm ? 1000 : 2 * SESSION_TIMEOUT);

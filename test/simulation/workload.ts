@@ -31,6 +31,8 @@ export interface HookCall {
 
 /** What user code wrote, by the true clock. */
 export interface Diary {
+  /** Once set, handlers heed their signal, so that the last instance can stop with every outcome recorded. */
+  peaceful?: boolean;
   readonly runs: HandlerRun[];
   readonly hooks: HookCall[];
   /** Checkpoints that a later attempt should have seen and did not. */
@@ -111,7 +113,7 @@ export function defineJob(
       await context.saveCheckpoint(step + 1);
       diary.checkpoints.set(slot, Math.max(step + 1, diary.checkpoints.get(slot) ?? 0));
     }
-    const signal = dice.chance(0.8) ? context.signal : undefined;
+    const signal = diary.peaceful || dice.chance(0.8) ? context.signal : undefined;
     if (duration > 0 && !signal?.aborted) await pause(duration, signal);
     if (dice.chance(job.failureRate)) throw new Error('planned failure');
   };
