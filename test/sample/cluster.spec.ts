@@ -10,7 +10,9 @@ const EVERY_SECOND = { ELASTICJOB_JOBS_STOCK_SYNC_JOB_CRON: '* * * * * ?' };
 
 let cluster: SampleCluster;
 beforeAll(async () => void (cluster = await SampleCluster.start()), 300_000);
-beforeEach(() => cluster.redis.flushall());
+beforeEach(() =>
+  Promise.all([cluster.redis.flushall(), cluster.mysql.query('DROP TABLE IF EXISTS stock, stock_fence')]),
+);
 afterEach(() => cluster.endPrograms());
 afterAll(() => cluster?.stop());
 
@@ -80,7 +82,6 @@ it('moves four shards as instances join and leave, runs every second once, and m
 
 it('accepts no write from a process that was frozen past its session', async () => {
   const env = { ...EVERY_SECOND, ELASTICJOB_REG_CENTER_NAMESPACE: 'freeze' };
-  await cluster.mysql.query('DROP TABLE IF EXISTS stock');
   await seedRedis(cluster.redis, 400, 1);
   const short = { ELASTICJOB_REG_CENTER_SESSION_TIMEOUT_MILLISECONDS: '3000' };
   const frozen = cluster.launch({ ...env, ...short }, 'test/sample/fixtures/heedless.js');

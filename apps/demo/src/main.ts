@@ -13,7 +13,7 @@ mkdirSync(folder, { recursive: true });
 // The listeners stay, because Ctrl-C arrives twice under npm: from the terminal, and passed on by npm.
 const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 
-// Starting and stopping three applications would bury the lines that matter.
+// The boot of three applications would bury the lines that matter.
 const QUIET: LogLevel[] = ['fatal', 'error', 'warn'];
 
 const registry = new EmbeddedStore();
@@ -45,6 +45,5 @@ Logger.overrideLogger([...QUIET, 'log']);
 await Promise.all(['stocktakeJob', 'priceFeedJob', 'report-A'].map((name) => jobs.trigger(name)));
 
 await interrupted;
-Logger.overrideLogger(QUIET);
 await Promise.all([page.close(), ...instances.map((instance) => instance.close())]);
 console.log('Stopped.');
