@@ -76,7 +76,8 @@ export function passOutcome(
 ): ShardOutcome {
   const info = describeRun(run.shard, { slot, owner: run.instanceId, attempt: 0, startedAt: run.now }, token);
   const several = times && times.count > 1 ? { through: times.last, count: times.count } : undefined;
-  const id = token > 0 ? info.id : `${run.shard.incarnation}-${run.shard.item}-${slot.firingId}`;
+  // A withdrawn request can be recorded both by its shard and by whoever withdrew it. One id makes that one outcome.
+  const id = token > 0 && isScheduled(slot) ? info.id : `${run.shard.incarnation}-${run.shard.item}-${slot.firingId}`;
   return { ...info, id, status, reason, finishedAt: run.now, final: true, ...several };
 }
 
