@@ -79,6 +79,17 @@ describe('a Java instance', () => {
     }
   });
 
+  scenario('finds a pause in the config, until the job is resumed', async (cluster) => {
+    await cluster.add(sync);
+    const java = new JavaSide(cluster);
+    await cluster.operations.pause('sync');
+    await cluster.advance(1);
+    java.arrive();
+    expect(java.config.disabled).toBe(true);
+    await cluster.operations.resume('sync');
+    expect([java.config.disabled, java.get('servers/10.9.9.9')]).toEqual([false, 'ENABLED']);
+  });
+
   scenario('that left long ago passes on what fits of its config, and nothing that names code', async (cluster) => {
     const java = new JavaSide(cluster);
     const stored = 'jobName: sync\ncron: 0/5 * * * * ?\nshardingTotalCount: 1\nshardingItemParameters: 0=A,7=gone\n';

@@ -33,7 +33,8 @@ export class Watchdog {
       await this.incidents.watch();
       this.failedLooks = 0;
       this.incidents.clear(['registry-unreachable'], undefined);
-      this.judge(jobs);
+      // Java ElasticJob's jobs are its own application's to watch.
+      this.judge(jobs.filter(({ runtime }) => runtime !== 'java'));
     } catch (error) {
       const { message } = describeError(error);
       const state = engine.status().registry;

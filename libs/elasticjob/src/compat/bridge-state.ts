@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isPaused, type Plan } from '../cluster/plan.js';
 import { derivedId } from '../support/ids.js';
-import { SHARED_FIELDS, toJavaConfig } from './config-fields.js';
+import { SHARED_FIELDS, type SharedField, toJavaConfig } from './config-fields.js';
 import type { JavaConfig } from './config-node.js';
 
 const LONGEST_PRINT = 32;
@@ -34,8 +34,8 @@ export function bridgeStateOf(plan: Plan): BridgeState {
 }
 
 export function printsOf(config: JavaConfig): Picture['config'] {
-  const print = (value: unknown): string => {
-    const text = typeof value === 'object' ? JSON.stringify(Object.entries(value!).sort()) : String(value as string);
+  const print = (value: JavaConfig[SharedField]): string => {
+    const text = typeof value === 'object' ? JSON.stringify(Object.entries(value).sort()) : String(value);
     return text.length < LONGEST_PRINT ? text : derivedId(text);
   };
   return Object.fromEntries(SHARED_FIELDS.map((field) => [field, print(config[field])]));

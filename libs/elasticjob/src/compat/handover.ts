@@ -16,6 +16,7 @@ import { EARLY_TOLERANCE, EFFECT_DELAY, type Plan } from '../cluster/plan.js';
 import type { Scope } from '../cluster/scope.js';
 import { createNode, removeNode, removeTree } from '../registry/nodes.js';
 import type { RegistryNode, Stat } from '../registry/registry.js';
+import { allItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
 import { bridgeStateOf } from './bridge-state.js';
 import { applyWhatFits } from './config-fields.js';
@@ -128,12 +129,17 @@ export class Handover {
     const { paths } = this;
     const { session } = this.scope;
     const runs = [...job.memory.unwinding];
+    // Java would take the leaving of a running shard's owner for a crash, and fail it over. And an owner that is
+    // still in its cache after it has resharded would cost that shard its first firing.
+    const disown = async (item: number): Promise<void> => {
+      const path = paths.shard(item, 'instance');
+      if (isNodeInstance((await session.get(path))?.data ?? '')) await removeNode(session, path);
+    };
+    await Promise.all(allItems(job.stored.plan.layout.total).map(disown));
     const [configNode] = await Promise.all([
       session.get(paths.config),
       // Java's new leader does not reshard unless it is told to.
       createNode(session, paths.reshardingNecessary, '', { below: paths.root }),
-      // Java would take the leaving of a running shard's owner for a crash, and fail it over.
-      ...runs.map(([item]) => removeNode(session, paths.shard(item, 'instance'))),
     ]);
     const config = decodeConfig(configNode?.data);
     const unseen = runs.filter(([item]) => !(marked && config?.monitorExecution && item < config.shardingTotalCount));

@@ -42,7 +42,8 @@ export interface MirrorSource {
 export class Mirror {
   private readonly loop: Loop;
   private readonly cache: NodeCache;
-  private writes: Promise<unknown>[] = [];
+  private readonly writes: Promise<unknown>[] = [];
+  private hasTurn = false;
 
   constructor(
     private readonly scope: Scope,
@@ -56,7 +57,9 @@ export class Mirror {
   }
 
   soon(): void {
-    if (this.source.leading()) this.loop.wakeBy(this.scope.now() + DELAY);
+    if (this.hasTurn || !this.source.leading()) return;
+    this.hasTurn = true;
+    this.loop.wakeBy(this.lane.turnFrom(this.scope.now() + DELAY));
   }
 
   idle(): Promise<void> {
@@ -69,6 +72,7 @@ export class Mirror {
 
   private async step(): Promise<void> {
     const { scope, jobName, cache } = this;
+    this.hasTurn = false;
     if (!this.source.leading()) return;
     const { changes } = cache;
     const [tree, leader] = await Promise.all([readJavaTree(cache, this.paths), cache.get(this.paths.leader)]);

@@ -77,7 +77,7 @@ export async function cancelRequest(
   recorded: (outcome: ShardOutcome) => void,
 ): Promise<number> {
   const { session } = context;
-  const { jobName, plan, paths } = stored;
+  const { jobName, paths } = stored;
   checkRequestId(jobName, id);
   const request = await readRequest(session, paths, id);
   if (typeof request !== 'object') {
@@ -85,6 +85,7 @@ export async function cancelRequest(
     throw requestNotFound(jobName, id);
   }
   await markFiring(session, paths, id, { cancelled: true });
+  const { plan } = await context.plan(jobName);
   const waiting = awaitsLayout(plan, request);
   const layout = waiting ? (plan.nextLayout ?? plan.layout) : plan.layout;
   // A change of layout can still take another shape or be put off, so the shards record these slots themselves.

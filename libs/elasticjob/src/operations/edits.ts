@@ -9,7 +9,7 @@ import { nodeNameProblem } from '../config/job-name.js';
 import { applyJobEdit, defaultJobSettings, type JobEdit } from '../config/job-options.js';
 import { jobEditSchema } from '../config/job-schema.js';
 import type { JobSettings } from '../config/job-settings.js';
-import { refuseDependencyCycle } from '../firing/dependency-cycle.js';
+import { checkDependencies, checkStoredDependencies } from '../firing/dependency-check.js';
 import { createNode, removeNode, removeTree } from '../registry/nodes.js';
 import { ElasticJobError } from '../support/errors.js';
 import { sortedItems } from '../support/items.js';
@@ -40,17 +40,18 @@ export async function setPaused(
   });
 }
 
-/** Follows `dependsOn` upwards through the stored plans. */
-async function checkDependencies({ session }: OperationContext, name: string, settings: JobSettings): Promise<void> {
-  const jobs = [{ name, settings }];
-  for (const job of jobs) {
-    for (const parent of job.settings.dependsOn.filter((wanted) => !jobs.some((known) => known.name === wanted))) {
-      const { plan } = await readPlan(session, parent);
-      if (plan) jobs.push({ name: parent, settings: plan.settings });
-      else if (job.name === name) throw invalid(name, `dependsOn names "${parent}", but there is no such job.`);
-    }
-  }
-  refuseDependencyCycle(jobs, 'INVALID_ARGUMENT');
+/** The plan with these settings, unless they would leave its hook or its dependents no whole firing to wait for. */
+function withCheckedSettings(name: string, plan: Plan, settings: JobSettings): Plan {
+  const changed = withSettings(plan, settings);
+  const waiters = plan.hooked ? ['a hook'] : plan.dependents;
+  if (changed !== plan) checkDependencies([{ name, settings, onceListeners: waiters }], 'INVALID_ARGUMENT');
+  return changed;
+}
+
+async function checkParents({ session }: OperationContext, name: string, settings: JobSettings): Promise<void> {
+  const missing = await checkStoredDependencies(session, [{ name, settings }], 'INVALID_ARGUMENT');
+  const parent = settings.dependsOn.find((wanted) => missing.has(wanted));
+  if (parent !== undefined) throw invalid(name, `dependsOn names "${parent}", but there is no such job.`);
 }
 
 /** Lists a job with its parents at once, so that their next firing counts even before the job's leader has looked. */
@@ -68,7 +69,7 @@ export async function changeSettings(
   { revision, dryRun }: { revision?: number; dryRun?: boolean } = {},
 ): Promise<JobSettings> {
   const change = (plan: Plan): Plan => {
-    const changed = withSettings(plan, edit(plan));
+    const changed = withCheckedSettings(jobName, plan, edit(plan));
     if (revision !== undefined && plan.revision !== revision && changed !== plan)
       throw staleRevision(jobName, revision);
     return changed;
@@ -76,7 +77,7 @@ export async function changeSettings(
   const { plan } = await context.plan(jobName);
   const preview = change(plan).settings;
   const newParents = !sameJson(preview.dependsOn, plan.settings.dependsOn);
-  if (newParents) await checkDependencies(context, jobName, preview);
+  if (newParents) await checkParents(context, jobName, preview);
   if (dryRun) return preview;
   const { settings } = await changePlan(context, jobName, change);
   if (newParents) await linkParents(context, jobName, settings);
@@ -119,7 +120,7 @@ export async function upsertJob(
       `no instance has offered a @JobHandler named "${handler}". Known handlers: ${offered.sort().join(', ') || 'none'}.`,
     );
   }
-  await checkDependencies(context, name, settings);
+  await checkParents(context, name, settings);
   for (;;) {
     const reading = await readPlan(session, name);
     if (reading.plan?.removed) await removeJob(session, reading);
@@ -130,7 +131,7 @@ export async function upsertJob(
           'CONFLICT',
           `Job "${name}" is declared in code. Edit it with update(), or choose another name.`,
         );
-      await changePlan(context, name, (plan) => ({ ...withSettings(plan, settings), handler }));
+      await changePlan(context, name, (plan) => ({ ...withCheckedSettings(name, plan, settings), handler }));
       if (before !== handler) await removeNode(session, `${clusterPaths.handler(before)}/${name}`);
       break;
     } else if (

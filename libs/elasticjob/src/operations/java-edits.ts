@@ -11,7 +11,7 @@ import { encodeConfig, type JavaConfig } from '../compat/config-node.js';
 import { DISABLED, ENABLED, serverOf } from '../compat/java-paths.js';
 import { applyJobEdit, type JobEdit } from '../config/job-options.js';
 import type { JobSettings } from '../config/job-settings.js';
-import { createNode, putNode, removeTree, trySet } from '../registry/nodes.js';
+import { changeNode, createNode, putNode, removeTree, trySet } from '../registry/nodes.js';
 import { ElasticJobError } from '../support/errors.js';
 import { randomId } from '../support/ids.js';
 import { JAVA_UNSUPPORTED, type JavaJob, unsupported } from './java-job.js';
@@ -60,6 +60,9 @@ export async function setJavaPaused(
   if (ips.length === 0)
     throw unsupported(jobName, 'Java ElasticJob pauses a job by its servers, and this one has none.');
   await Promise.all(ips.map((ip) => putNode(session, paths.server(ip), paused ? DISABLED : ENABLED, options)));
+  // Otherwise the next Java instance to start would disable its server again.
+  if (!paused && config.disabled)
+    await changeNode(session, paths.config, (data) => data && encodeConfig({ disabled: false }, data));
 }
 
 /** Why Java would not do what this setting says, if it would not. */

@@ -10,7 +10,7 @@ import { type PlanReading, readPlan } from '../cluster/plan-store.js';
 import type { Plan } from '../cluster/plan.js';
 import type { ShardingTools } from '../cluster/sharding-service.js';
 import { type BridgeOwner, JavaBridge } from '../compat/java-bridge.js';
-import { Lane } from '../compat/lane.js';
+import type { Lane } from '../compat/lane.js';
 import { removeTree } from '../registry/nodes.js';
 import { newerFormatMessage } from '../registry/stored.js';
 import { deferred } from '../support/waiting.js';
@@ -22,7 +22,7 @@ export interface RunnerHost extends JobHost, ShardingTools {
   readonly instance: InstanceSettings;
   readonly nodes: Watched<ReadonlyMap<string, ClusterNode>>;
   readonly withdrawals: number;
-  readonly mirrorLane?: Lane;
+  readonly mirrorLane: Lane;
   /** Whether this instance is stopping, or an operator has taken it or this job on it out of service. */
   drains(jobName: string): boolean;
   clockSuits(maxTimeDiffSeconds: number): boolean;
@@ -56,7 +56,7 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
       name,
     );
     this.membership = new Membership(scope, name, this);
-    this.bridge = new JavaBridge(scope, local, host.mirrorLane ?? new Lane(), this);
+    this.bridge = new JavaBridge(scope, local, host.mirrorLane, this);
     this.repair = new Loop(scope, () => this.repairPlan(), name);
     this.reconcile = new Loop(scope, () => this.lookAgain(), name);
     this.leaderTools = {
