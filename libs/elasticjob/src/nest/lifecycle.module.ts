@@ -20,7 +20,7 @@ import { drainOnSignal } from './drain-on-signal.js';
 import { ElasticJobService } from './elastic-job.service.js';
 import { invalid } from './extensions.js';
 import { serveIsolatedRun } from './isolated-boot.js';
-import { ListenOutcome } from './listen-outcome.js';
+import { findListener, ListenOutcome } from './listen-outcome.js';
 import { createNestLogger } from './nest-logger.js';
 import { prepareWorker } from './prepare-worker.js';
 import { Providers } from './providers.js';
@@ -86,12 +86,12 @@ export class ElasticJobLifecycleModule
     if (this.startup.phase !== 'booting') return;
     this.startup.phase = 'starting';
     await this.orClose(() => runtime.openDumpPort());
-    const { httpAdapter } = this.http;
-    if (!httpAdapter) return this.orClose(() => this.start(runtime, workload));
+    const listener = findListener(this.http, this.modules);
+    if (!listener) return this.orClose(() => this.start(runtime, workload));
 
     // What can fail the boot happens now. The jobs themselves wait for `listen()`, which follows this hook.
     await this.orClose(() => runtime.engine.connect());
-    const listen = new ListenOutcome(httpAdapter, () => this.giveUp('the application could not listen'));
+    const listen = new ListenOutcome(listener, () => this.giveUp('the application could not listen'));
     void listen
       .succeeded()
       .then((listening) => (listening ? this.start(runtime, workload) : undefined))

@@ -1,14 +1,27 @@
 import { errorMonitor, type EventEmitter } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import { types } from 'node:util';
+import type { HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 
-interface HttpAdapter {
+/** An HTTP adapter, or a microservice's transport. */
+interface Listener {
   listen(...args: unknown[]): unknown;
-  getHttpServer(): EventEmitter;
+  getHttpServer?(): EventEmitter;
+}
+
+/** What the application's `listen()` will call. A plain application context has nothing. */
+export function findListener({ httpAdapter }: HttpAdapterHost, modules: ModulesContainer): Listener | undefined {
+  if (httpAdapter) return httpAdapter;
+  // The registry replays what it holds at once. Nest has it since 11.1.4.
+  let transport: Listener | undefined;
+  modules
+    .getRpcTargetRegistry?.<Listener>()
+    .subscribe((target) => (transport = target))
+    .unsubscribe();
+  return transport;
 }
 
 /**
- * Tells whether an HTTP application got its port. Nest has no hook for that, and does not say whether `listen()` is
+ * Tells whether an application got its port. Nest has no hook for that, and does not say whether `listen()` is
  * going to be called at all. But `listen()` reaches the adapter in the same turn of the event loop as the last
  * bootstrap hook, so one turn later it is known.
  */
@@ -16,23 +29,23 @@ export class ListenOutcome {
   private attempt?: Promise<boolean>;
 
   /** `onFailure` also hears of a `listen()` that comes long after `init()`. */
-  constructor(adapter: HttpAdapter, onFailure: () => void) {
+  constructor(adapter: Listener, onFailure: () => void) {
     const listen = adapter.listen.bind(adapter);
     adapter.listen = (...args) => {
-      const server = adapter.getHttpServer();
+      const server = adapter.getHttpServer?.();
       let settle!: (listening: boolean) => void;
       const fail = (): void => settle(false);
       this.attempt = new Promise<boolean>((resolve) => (settle = resolve)).finally(() =>
-        server.off(errorMonitor, fail),
+        server?.off(errorMonitor, fail),
       );
       void this.succeeded().then((listening) => listening || onFailure());
 
-      // Express reports a failure on the server, Fastify to the callback, and both throw on a malformed port.
-      server.on(errorMonitor, fail);
+      // Express reports a failure on the server, Fastify and transports to the callback. A malformed port throws.
+      server?.on(errorMonitor, fail);
       const callback = typeof args.at(-1) === 'function' ? (args.pop() as (...results: unknown[]) => void) : undefined;
       try {
         return listen(...args, (...results: unknown[]) => {
-          settle(!types.isNativeError(results[0]));
+          settle(!results[0]);
           callback?.(...results);
         });
       } catch (error) {
