@@ -119,6 +119,7 @@ describe('YAML as people write it', () => {
   it.each(
     Object.entries({
       'CRLF and a byte-order mark': `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`,
+      'CR alone': CLEAN.replaceAll('\n', '\r'),
       comments: CLEAN.replaceAll('\n', ' # note\n'),
       anchors: `shared: &shared { failover: true }\n${CLEAN.replace('failover: true', '<<: *shared')}`,
       'several documents': `---\n${CLEAN.replace('shop', 'old')}---\n---\nelasticjob: { regCenter: { namespace: shop } }`,

@@ -37,7 +37,8 @@ function readText(file: string): string {
 }
 
 function parseDocuments(file: string): PlainObject[] {
-  const source = readText(file);
+  // YAML counts a lone CR as a line break, but the parser does not.
+  const source = readText(file).replaceAll(/\r\n?/g, '\n');
   refuseLookAlikes(file, source);
   const lineCounter = new LineCounter();
   // Every scalar stays text until the schema says otherwise, so that `010` and `1.10` keep their digits.
