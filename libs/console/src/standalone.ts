@@ -14,6 +14,7 @@ import { closeClusters, openClusters } from './clusters/open-clusters.js';
 import { type ConsoleOptions, consoleOptionsSchema, resolveConsoleOptions } from './console-options.js';
 import { createConsoleHandler } from './http/handler.js';
 
+/** Options of `startConsole`. */
 export interface StandaloneConsoleOptions extends ConsoleOptions {
   /** An application's `ElasticJobService`. Give this, `clusters` or both. */
   operations?: JobOperations;
@@ -27,6 +28,7 @@ export interface StandaloneConsoleOptions extends ConsoleOptions {
   logger?: Logger;
 }
 
+/** A console that `startConsole` has started. */
 export interface RunningConsole {
   readonly url: string;
   /** Opening it logs in as an operator. Absent when `users` are configured. */

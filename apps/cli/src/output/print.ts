@@ -6,7 +6,7 @@ import type { GlobalOptions } from '../arguments.js';
 const STEERING = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 
 /** Users' text cannot move the cursor or retitle the window. The escapes are JSON's, so JSON keeps its meaning. */
-export function neutralise(text: string): string {
+function neutralise(text: string): string {
   return text.replace(STEERING, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 

@@ -9,6 +9,7 @@ export interface ConsoleMount {
   guard?: Type<CanActivate> | CanActivate;
 }
 
+/** Options of `ElasticJobConsoleModule`. */
 export interface MountedConsoleOptions extends ConsoleOptions {
   /**
    * Names whoever `guard` has admitted, from Express's or Fastify's request.

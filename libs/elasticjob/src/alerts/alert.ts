@@ -1,5 +1,6 @@
 import type { ProblemKind } from '../listener/events.js';
 
+/** What an alert is about. */
 export type AlertKind =
   | 'failed'
   | 'timed-out'

@@ -7,6 +7,7 @@ import { readEnvironment } from './read-environment.js';
 import { readYaml } from './read-yaml.js';
 import { relax } from './relax.js';
 
+/** Where `loadElasticJobConfig` reads from. */
 export interface ConfigSources {
   /** A YAML file with an `elasticjob:` block, such as Spring Boot's `application.yml`. Default: none. */
   file?: string;

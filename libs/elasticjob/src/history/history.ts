@@ -20,6 +20,7 @@ export interface Page<Row> {
   readonly next?: string;
 }
 
+/** Which attempts to list. Every filter that is given must hold. */
 export interface HistoryQuery extends PageQuery {
   jobName?: string;
   shardingItem?: number;

@@ -2,7 +2,7 @@ import { ElasticJobError } from '../support/errors.js';
 import type { CreateMode } from './registry.js';
 
 /** ZooKeeper drops the connection at a request of 1 MiB. */
-export const MAX_WRITE_BYTES = 1_000_000;
+const MAX_WRITE_BYTES = 1_000_000;
 
 // eslint-disable-next-line no-control-regex -- these are the characters that ZooKeeper refuses
 const NODE_PATH = /^(?:\/(?!\.\.?(?:\/|$))[^/\u0000-\u001f\u007f-\u009f\ud800-\uf8ff\ufff0-\uffff]+)+$/;
