@@ -91,8 +91,8 @@ for (const shape of options.shapes) {
 }
 await measure('kill', ['ours', 'java'], 45, kill);
 const stepSeconds = options.warmUp + options.window + 7;
-await measure('idle few', ['ours'], stepSeconds * 2, (subject) => idle(subject, 10));
-await measure('idle many', ['ours'], stepSeconds * 3, (subject) => idle(subject, options.jobs));
+await measure('idle few', ['ours'], stepSeconds + 45, (subject) => idle(subject, 10));
+await measure('idle many', ['ours'], stepSeconds + 45, (subject) => idle(subject, options.jobs));
 await measure('boot', SYSTEM_NAMES, 90, (subject) => boot(subject, options.jobs));
 const searchSeconds = stepSeconds * options.steps + 10;
 await measure('throughput', SYSTEM_NAMES, searchSeconds, async (subject, name) => {

@@ -1,10 +1,11 @@
 import pg from 'pg';
 import { Cluster } from '../rig/cluster.js';
 import { cpuMilliseconds, families, residentMegabytes, type ZooKeeperCounts } from '../rig/meters.js';
+import { untilQuiet } from '../rig/quiet.js';
 import { median, nextTick, percentile, sum, tally } from '../rig/runs.js';
 import type { System } from '../rig/systems.js';
 import type { Task } from '../rig/task.js';
-import { now, type Workload } from '../workers/protocol.js';
+import { now, type Workload, YEARLY } from '../workers/protocol.js';
 
 /** The same for every system. Times are in seconds. */
 export interface Method {
@@ -22,7 +23,6 @@ export interface Subject {
   readonly counts?: () => Promise<ZooKeeperCounts>;
 }
 
-const YEARLY = '0 0 0 1 1 ?';
 const THROUGHPUT_JOBS = 50;
 
 /** Lag is the median of the windows' percentiles. The costs are taken over all windows together. */
@@ -132,7 +132,8 @@ export function boot(subject: Subject, jobs: number): Promise<void> {
 export async function idle({ task, system, method, counts }: Subject, jobs: number): Promise<void> {
   const cluster = new Cluster(task, system, { jobs, shards: 1, cron: YEARLY });
   await cluster.add();
-  await task.sleep(method.warmUp * 500);
+  // Assigning the shards goes on after boot. A cluster that never falls quiet is measured all the same.
+  await Promise.race([untilQuiet(task, cluster, counts!), task.sleep(20_000)]);
   const seconds = method.window * 2;
   const before = await counts!();
   await task.sleep(seconds * 1000);

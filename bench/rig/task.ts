@@ -83,5 +83,5 @@ export function format(value: number | undefined): string {
 export function printTable(rows: string[][]): void {
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const pad = (cell: string, column: number): string => cell[column === 0 ? 'padEnd' : 'padStart'](width(column));
-  console.log(`\n${rows.map((row) => row.map(pad).join('  ')).join('\n')}\n`);
+  console.log(`\n${rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n')}\n`);
 }

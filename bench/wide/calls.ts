@@ -5,7 +5,7 @@ import { run } from '../../test/support/servers/programs.js';
 import { Cluster } from '../rig/cluster.js';
 import { median, percentile } from '../rig/runs.js';
 import { ours } from '../rig/systems.js';
-import { jobName, now, type Workload } from '../workers/protocol.js';
+import { jobName, now, type Workload, YEARLY } from '../workers/protocol.js';
 import { type Part, type Site, timed } from './part.js';
 
 async function start({ task, zookeeper }: Site, workload: Workload): Promise<[Cluster, ElasticJobService]> {
@@ -55,7 +55,7 @@ export const chain: Part = async (site, jobs) => {
   };
   await once();
   const milliseconds = median(await sample(3, once));
-  Object.assign(site.task.figures, { 'whole chain, ms': milliseconds, 'each link, ms': milliseconds / jobs });
+  Object.assign(site.task.figures, { 'whole chain, ms': milliseconds, 'each job, ms': milliseconds / jobs });
 };
 
 export const fireTimes: Part = async ({ task }, count) => {
@@ -71,7 +71,7 @@ export const fireTimes: Part = async ({ task }, count) => {
 /** Everything that lists jobs: the service, the requests behind the console's pages, and the command line. */
 export const views: Part = async (site, jobs) => {
   const { task } = site;
-  const [cluster, client] = await start(site, { jobs, shards: 2, cron: '0 0 0 1 1 ?' });
+  const [cluster, client] = await start(site, { jobs, shards: 2, cron: YEARLY });
   const list = async (): Promise<void> => {
     const { length } = await client.list();
     if (length !== jobs) throw new Error(`list() gave ${length} jobs of ${jobs}`);

@@ -11,6 +11,8 @@ import type { Part } from './part.js';
 
 /** Beyond the growth of the work, for noise. */
 const TOLERANCE = 1.2;
+/** A smaller figure, of milliseconds or of requests, is mostly noise. */
+const SIGNIFICANT = 100;
 
 /** `size` and the time limit in `seconds` are the large run's. The quick parts go first. */
 const PARTS: Record<string, { size: number; unit: string; seconds: number; measure: Part }> = {
@@ -18,7 +20,7 @@ const PARTS: Record<string, { size: number; unit: string; seconds: number; measu
   trigger: { size: 100, unit: 'shards', seconds: 30, measure: trigger },
   chain: { size: 50, unit: 'jobs', seconds: 30, measure: chain },
   shards: { size: 10_000, unit: 'shards', seconds: 60, measure: (site, size) => membership(site, 1, size, 3) },
-  instances: { size: 30, unit: 'instances', seconds: 80, measure: (site, size) => membership(site, 100, 30, size) },
+  instances: { size: 30, unit: 'instances', seconds: 80, measure: (site, size) => membership(site, 20, 30, size) },
   deploy: { size: 3000, unit: 'jobs', seconds: 90, measure: deploy },
   views: { size: 5000, unit: 'jobs', seconds: 80, measure: views },
   jobs: { size: 10_000, unit: 'jobs', seconds: 150, measure: (site, size) => membership(site, size, 1, 3) },
@@ -47,7 +49,7 @@ for (const name of options.only) {
   const [before, after] = [results.figures[`${name} ${small}`]!, results.figures[`${name} ${large}`]!];
   const rows = Object.keys({ ...before, ...after }).map((key) => {
     const growth = (after[key] ?? NaN) / (before[key] ?? NaN);
-    const tooFast = growth > (large / small) * TOLERANCE;
+    const tooFast = growth > (large / small) * TOLERANCE && after[key]! > SIGNIFICANT;
     outgrown ||= tooFast;
     return [key, ...[before[key], after[key], growth].map(format), tooFast ? 'GROWS FASTER THAN THE WORK' : ''];
   });

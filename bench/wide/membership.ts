@@ -1,44 +1,22 @@
 import { startTcpProxy } from '../../test/support/tcp-proxy.js';
 import { Cluster } from '../rig/cluster.js';
-import { cpuMilliseconds, families, residentMegabytes } from '../rig/meters.js';
+import { families, residentMegabytes } from '../rig/meters.js';
+import { untilQuiet } from '../rig/quiet.js';
 import { ours } from '../rig/systems.js';
-import { jobName } from '../workers/protocol.js';
+import { jobName, YEARLY } from '../workers/protocol.js';
 import type { Site } from './part.js';
-
-const SAMPLE_MILLISECONDS = 100;
-const QUIET_SAMPLES = 8;
-
-/**
- * Milliseconds from `began` until the cluster falls quiet. No call tells when every instance has caught up, so that is
- * when requests to ZooKeeper are down to heartbeats and the processes use next to no CPU.
- */
-async function untilQuiet({ task, counts }: Site, cluster: Cluster, began: number): Promise<number> {
-  const pids = families(cluster.workers);
-  const samples: { time: number; requests: number; cpu: number }[] = [];
-  for (;;) {
-    const time = performance.now();
-    const last = { time, requests: (await counts()).requests, cpu: cpuMilliseconds(pids) };
-    const first = samples.at(-QUIET_SAMPLES);
-    samples.push(last);
-    if (first) {
-      const allowed = ((last.time - first.time) / 1000) * (5 + pids.length);
-      if (last.requests - first.requests <= allowed && last.cpu - first.cpu <= allowed * 10) return first.time - began;
-    }
-    await task.sleep(SAMPLE_MILLISECONDS);
-  }
-}
 
 /** What boot, a join, a leave and a broken connection cost while nothing fires. Each time includes the rebalancing. */
 export async function membership(site: Site, jobs: number, shards: number, instances: number): Promise<void> {
   const { task, counts } = site;
   const proxy = await startTcpProxy(site.zookeeper.port);
   task.defer(() => proxy.stop());
-  const cluster = new Cluster(task, ours(proxy.address), { jobs, shards, cron: '0 0 0 1 1 ?' });
+  const cluster = new Cluster(task, ours(proxy.address), { jobs, shards, cron: YEARLY });
   async function change(name: string, make: () => Promise<unknown>): Promise<void> {
     const before = await counts();
     const began = performance.now();
     await make();
-    task.figures[`${name}, ms`] = await untilQuiet(site, cluster, began);
+    task.figures[`${name}, ms`] = (await untilQuiet(task, cluster, counts)) - began;
     task.figures[`${name}, requests`] = (await counts()).requests - before.requests;
   }
 

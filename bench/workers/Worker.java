@@ -60,7 +60,8 @@ public final class Worker implements SimpleJob {
   public void execute(ShardingContext context) {
     double began = now();
     // The context has no fire time. The latest whole second stands for it, which can only understate the lag.
-    double fireTime = Math.floor(began / 1000) * 1000;
+    // Quartz may fire up to 2 ms early.
+    double fireTime = Math.floor((began + 2) / 1000) * 1000;
     double job = Integer.parseInt(context.getJobName().substring("job-".length()));
     synchronized (this) {
       runs.addAll(List.of(job, (double) context.getShardingItem(), fireTime, began));

@@ -32,6 +32,9 @@ export type Command = 'runs' | 'stop' | 'hold' | 'heap';
 /** Four numbers for each run: job, item, fire time and the time at which the handler began. */
 export type PackedRuns = number[];
 
+/** A cron for jobs that are scheduled but do not fire. */
+export const YEARLY = '0 0 0 1 1 ?';
+
 export const jobName = (index: number): string => `job-${index}`;
 export const jobIndex = (name: string): number => Number(name.slice('job-'.length));
 
