@@ -94,7 +94,7 @@ const stepSeconds = options.warmUp + options.window + 7;
 await measure('idle few', ['ours'], stepSeconds + 45, (subject) => idle(subject, 10));
 await measure('idle many', ['ours'], stepSeconds + 45, (subject) => idle(subject, options.jobs));
 await measure('boot', SYSTEM_NAMES, 90, (subject) => boot(subject, options.jobs));
-const searchSeconds = stepSeconds * options.steps + 10;
+const searchSeconds = stepSeconds * options.steps + 25;
 await measure('throughput', SYSTEM_NAMES, searchSeconds, async (subject, name) => {
   if (subject.counts) await wipe();
   await throughput(subject, options.rate ?? FIRST_RATES[name]);
