@@ -32,6 +32,8 @@ public final class Worker implements SimpleJob {
   private volatile boolean holding;
 
   public static void main(String[] args) throws Exception {
+    // Its input is not read until it has booted, and Curator would retry for ever.
+    ProcessHandle.current().parent().orElseThrow().onExit().thenRun(() -> Runtime.getRuntime().halt(1));
     Plan plan = GSON.fromJson(args[0], Plan.class);
     ZookeeperConfiguration settings = new ZookeeperConfiguration(plan.server, plan.namespace);
     if (plan.sessionMilliseconds != null) settings.setSessionTimeoutMilliseconds(plan.sessionMilliseconds);
