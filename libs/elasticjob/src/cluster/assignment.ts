@@ -17,7 +17,7 @@ function placed<Instance extends JobInstance>(instances: readonly Instance[], pl
 }
 
 /** The members that may take shards at all, oldest first. */
-export function enabledMembers(plan: Plan, members: readonly ClusterNode[]): ClusterNode[] {
+function enabledMembers(plan: Plan, members: readonly ClusterNode[]): ClusterNode[] {
   const enabled = members.filter(({ serverIp }) => !plan.disabledServers.includes(serverIp));
   // An instance that keeps no schedule would starve its shards.
   const scheduling = enabled.filter(({ data }) => data.schedule);
@@ -78,7 +78,8 @@ export function assign(input: AssignmentInput): { assignment: Assignment; flaw?:
   let flaw: string | undefined;
   if (plan.layout.members) {
     // Someone must record that the slots of a member that has left were skipped.
-    for (const id of plan.layout.members) owners.push(members.some((node) => node.id === id) ? id : members[0]!.id);
+    for (const id of candidates.length > 0 ? plan.layout.members : [])
+      owners.push(candidates.some((node) => node.id === id) ? id : candidates[0]!.id);
   } else if (candidates.length > 0 && plan.layout.total > 0) {
     const allocation = allocate(input, candidates);
     flaw = allocation.flaw;

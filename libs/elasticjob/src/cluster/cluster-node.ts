@@ -47,7 +47,7 @@ export function decodeNodeData(data: string | undefined): NodeData | undefined {
   }
 }
 
-export async function readNode(session: Session, id: string, watcher?: Watcher): Promise<ClusterNode | undefined> {
+async function readNode(session: Session, id: string, watcher?: Watcher): Promise<ClusterNode | undefined> {
   const node = await session.get(clusterPaths.node(id), watcher);
   const data = decodeNodeData(node?.data);
   if (!node || !data) return undefined;

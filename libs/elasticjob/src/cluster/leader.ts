@@ -105,7 +105,7 @@ export class Leader {
     this.announce(stored.plan, plan);
     // Code has taken over the name of a job that was made at run time.
     const { handler } = stored.plan;
-    if (handler !== plan.handler) await removeNode(scope.session, `${clusterPaths.handler(handler!)}/${job.name}`);
+    if (handler !== plan.handler) await removeNode(scope.session, clusterPaths.listed(handler!, job.name));
   }
 
   private withDeclaration(plan: Plan): Plan {

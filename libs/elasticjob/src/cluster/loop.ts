@@ -22,7 +22,7 @@ export class Loop {
     private readonly jobName?: string,
   ) {}
 
-  readonly wake = (): void => {
+  readonly wake: Watcher = (): void => {
     if (this.stopped || this.scope.ended) return;
     this.again = true;
     this.running ??= this.run();
@@ -40,7 +40,7 @@ export class Loop {
   }
 
   stop(): void {
-    this.stopped = true;
+    this.stopped = this.wake.spent = true;
     this.clearAlarm();
   }
 
@@ -89,7 +89,7 @@ export class Watched<Value> {
     this.refresh();
   }
 
-  readonly refresh = (): void => {
+  readonly refresh: Watcher = (): void => {
     this.announcements++;
     this.fresh = false;
     this.loop.wake();
@@ -101,7 +101,7 @@ export class Watched<Value> {
   }
 
   stop(): void {
-    this.stopped = true;
+    this.stopped = this.refresh.spent = true;
     this.fresh = false;
     this.loop.stop();
   }

@@ -10,6 +10,7 @@ export const clusterPaths = {
   handlers: `/${CLUSTER_NAME}/handlers`,
   /** Its children name the jobs made at run time from this handler. */
   handler: (name: string): string => `/${CLUSTER_NAME}/handlers/${name}`,
+  listed: (handler: string, jobName: string): string => `${clusterPaths.handler(handler)}/${jobName}`,
 };
 
 export const jobPaths = {

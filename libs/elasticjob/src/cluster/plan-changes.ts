@@ -2,10 +2,11 @@
 import type { JobSettings } from '../config/job-settings.js';
 import { FORMAT } from '../registry/stored.js';
 import { derivedId } from '../support/ids.js';
+import { sortedItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
 import { announcementOf, isPaused, type Layout, type Period, type Plan, timeZoneOf, UPON_WRITING } from './plan.js';
 
-/** A shard that is further behind than this many changes of the rules goes on from the oldest one kept. */
+/** Beyond these, the oldest periods are merged. */
 const KEPT_PERIODS = 64;
 const KEPT_PERIOD_BYTES = 131_072;
 
@@ -62,11 +63,26 @@ function withCurrentPeriod(jobName: string, plan: Plan): Plan {
   };
   const last = plan.periods.at(-1);
   if (last && sameJson(last, { ...rules, from: last.from })) return plan;
-  const periods = [...plan.periods.filter(({ from }) => from !== UPON_WRITING), { ...rules, from: UPON_WRITING }];
+  const periods: Period[] = [
+    ...plan.periods.filter(({ from }) => from !== UPON_WRITING),
+    { ...rules, from: UPON_WRITING },
+  ];
   while (periods.length > KEPT_PERIODS || (periods.length > 2 && JSON.stringify(periods).length > KEPT_PERIOD_BYTES)) {
-    periods.shift();
+    periods.splice(0, 2, merged(periods[0]!, periods[1]!));
   }
   return { ...plan, periods };
+}
+
+/** Errs towards skipping, so that a shard that is this far behind runs nothing that either period forbade. */
+function merged(older: Period, newer: Period): Period {
+  const { paused, pausedItems, from, awaited } = newer;
+  const sameTimes = sameJson({ ...older, paused, pausedItems, from, awaited }, newer);
+  return {
+    ...newer,
+    from: older.from,
+    paused: paused || older.paused || !sameTimes,
+    pausedItems: sortedItems([...older.pausedItems, ...pausedItems]),
+  };
 }
 
 type Shape = Pick<Layout, 'total' | 'parameters' | 'members'>;

@@ -1,6 +1,6 @@
 import { createNode, trySet } from '../registry/nodes.js';
 import type { Session, Stat, Watcher } from '../registry/registry.js';
-import { newerFormatMessage, type Unreadable } from '../registry/stored.js';
+import { encode, newerFormatMessage, type Unreadable } from '../registry/stored.js';
 import { ElasticJobError } from '../support/errors.js';
 import { sameJson } from '../support/same-json.js';
 import { jobPaths, StatePaths } from './paths.js';
@@ -63,7 +63,7 @@ export async function writePlan(
   over: Stat | undefined,
 ): Promise<boolean> {
   const path = jobPaths.plan(jobName);
-  const data = JSON.stringify({ ...withConsequences(jobName, plan), clockOffset: access.clockOffset });
+  const data = encode({ ...withConsequences(jobName, plan), clockOffset: access.clockOffset });
   if (over) return trySet(access.session, path, data, over.version);
   return (await createNode(access.session, path, data)) === 'created';
 }

@@ -1,5 +1,5 @@
-import { removeNode, removeTree, repeatIfLost } from '../registry/nodes.js';
-import { ANY_VERSION, type Session } from '../registry/registry.js';
+import { createNode, removeNode, removeTree, repeatIfLost } from '../registry/nodes.js';
+import type { Session } from '../registry/registry.js';
 import { peekRecord } from '../shard/record.js';
 import { allItems } from '../support/items.js';
 import { deferred } from '../support/waiting.js';
@@ -23,15 +23,21 @@ export async function removeJob(session: Session, { jobName, plan, paths }: Stor
   await Promise.all(allItems(plan.layout.total).map((item) => released(session, paths.record(item))));
   await removeTree(session, paths.root);
   const root = jobPaths.root(jobName);
+  const entryOf = (handler: string): string => clusterPaths.listed(handler, jobName);
   for (;;) {
-    const current = await readPlan(session, jobName);
-    if (!current.plan || current.plan.incarnation !== plan.incarnation) break;
-    const others = ((await session.children(root)) ?? []).filter(
-      (child) => `${root}/${child}` !== jobPaths.plan(jobName),
+    // Listed before the plan is read, so that nothing of a later incarnation is on the list.
+    const [children = [], current] = await Promise.all([session.children(root), readPlan(session, jobName)]);
+    if (!current.plan) return removeNode(session, root);
+    const { incarnation, handler, removed } = current.plan;
+    if (incarnation !== plan.incarnation) {
+      // A slow remover may have taken the entry of the new job for that of the old.
+      if (handler !== undefined && !removed) await createNode(session, entryOf(handler));
+      return;
+    }
+    const others = children.map((child) => `${root}/${child}`).filter((path) => path !== jobPaths.plan(jobName));
+    await Promise.all(
+      [...(handler === undefined ? [] : [entryOf(handler)]), ...others].map((path) => removeTree(session, path)),
     );
-    if (plan.handler !== undefined) await removeNode(session, `${clusterPaths.handler(plan.handler)}/${jobName}`);
-    await Promise.all(others.map((child) => removeTree(session, `${root}/${child}`)));
     await repeatIfLost(() => session.remove(jobPaths.plan(jobName), current.stat.version));
   }
-  await repeatIfLost(() => session.remove(root, ANY_VERSION));
 }

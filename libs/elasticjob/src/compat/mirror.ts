@@ -68,6 +68,7 @@ export class Mirror {
 
   stop(): void {
     this.loop.stop();
+    this.cache.stop();
   }
 
   private async step(): Promise<void> {

@@ -12,6 +12,7 @@ export class NodeCache implements NodeReader {
   /** How many changes have been announced. */
   changes = 0;
   private readonly nodes = new Map<string, Promise<RegistryNode | undefined>>();
+  private readonly watchers = new Set<Watcher>();
   private readonly lists = new Map<string, Promise<string[] | undefined>>();
 
   constructor(
@@ -28,16 +29,22 @@ export class NodeCache implements NodeReader {
     return this.lists.get(path) ?? this.load(this.lists, path, (watcher) => this.session.children(path, watcher));
   }
 
+  stop(): void {
+    for (const watcher of this.watchers) watcher.spent = true;
+  }
+
   private load<Value>(
     entries: Map<string, Promise<Value>>,
     path: string,
     read: (watcher: Watcher) => Promise<Value>,
   ): Promise<Value> {
-    const changed = (): void => {
+    const changed: Watcher = (): void => {
+      this.watchers.delete(changed);
       entries.delete(path);
       this.changes++;
       this.onChange();
     };
+    this.watchers.add(changed);
     const value = this.lane.run(() => read(changed));
     entries.set(path, value);
     value.catch(() => entries.delete(path));

@@ -11,6 +11,7 @@ import { informDependents } from './dependencies.js';
 import { hookTimeout, runAfterHooks } from './hooks.js';
 import { awaitsLayout, type Request, requestSlot } from './request.js';
 import { itemsWithResult, markFiring, publishResult, readFiring, readResults } from './results.js';
+import { isPast, type ShardProgress } from './shard-progress.js';
 
 /**
  * Sees one open firing through: waits for every shard, runs the after-hook, informs dependents, and takes it out of
@@ -25,6 +26,7 @@ export class Completion {
 
   constructor(
     private readonly job: LiveJob,
+    private readonly progress: ShardProgress,
     private readonly firingId: string,
     /** The request, or the fire time. */
     private readonly origin: Request | number,
@@ -79,15 +81,17 @@ export class Completion {
   /** Publishes a result for a shard that never will. False while the shard still may. */
   private async standIn(slot: Slot, item: number): Promise<boolean> {
     const { scope } = this.job.host;
-    const { plan, paths } = this.job.stored;
+    const { paths } = this.job.stored;
     let passed: Pass = { slot, status: 'skipped', reason: 'the job no longer has this shard' };
     if (this.seen.has(item)) return this.restore(slot, item);
     if (item < slot.total) {
       if (typeof this.origin === 'object') return false;
-      const record = await peekRecord(scope.session, paths.record(item), this.loop.wake);
-      const last = record?.outcomes.at(-1);
-      if (!record || record.served < this.origin || (record.unpublished && last?.firingId === this.firingId))
+      const record = await peekRecord(scope.session, paths.record(item));
+      if (!isPast(record, this.origin)) {
+        this.progress.whenPast(item, this.origin, this.loop.wake);
         return false;
+      }
+      const last = record.outcomes.at(-1);
       // The shard went past several fire times with one outcome.
       const covers = last && last.scheduledTime <= this.origin && this.origin <= (last.through ?? -Infinity);
       const status = covers && last.status === 'skipped' ? 'skipped' : 'missed';

@@ -4,12 +4,14 @@ import { newerFormatMessage, type Unreadable } from '../registry/stored.js';
 import { Completion } from './completion.js';
 import { scheduledTimeOf } from './request.js';
 import { Retention } from './retention.js';
+import { ShardProgress } from './shard-progress.js';
 
 /** The leader's care of a job's open firings. */
 export class FiringSupervisor {
   private readonly open = new Map<string, Completion>();
   private readonly reported = new Set<string>();
   private readonly retention: Retention;
+  private readonly progress: ShardProgress;
   private planVersion?: number;
 
   constructor(
@@ -17,6 +19,7 @@ export class FiringSupervisor {
     private readonly onRequestServed: () => void,
   ) {
     this.retention = new Retention(job);
+    this.progress = new ShardProgress(job);
   }
 
   /** Called when the queue or the plan has changed. */
@@ -37,7 +40,7 @@ export class FiringSupervisor {
       if (scheduledTimeOf(id) === undefined) this.onRequestServed();
     }
     for (const [id, origin] of [...queue.requests, ...queue.scheduled]) {
-      if (!this.open.has(id)) this.open.set(id, new Completion(this.job, id, origin));
+      if (!this.open.has(id)) this.open.set(id, new Completion(this.job, this.progress, id, origin));
     }
     for (const [id, fault] of queue.unreadable) this.setAside(id, fault);
   }
@@ -51,6 +54,7 @@ export class FiringSupervisor {
   stop(): void {
     for (const completion of this.open.values()) completion.loop.stop();
     this.retention.stop();
+    this.progress.stop();
   }
 
   private setAside(id: string, fault: Unreadable): void {

@@ -6,7 +6,7 @@ import { sortedItems } from '../support/items.js';
 import { callListeners, shardingContexts } from './sharding-contexts.js';
 
 /** The shards of one firing that this instance starts together. */
-export class ListenerGroup {
+class ListenerGroup {
   private readonly items = new Set<number>();
   private readonly outcomes: ShardOutcome[] = [];
   private present = 0;

@@ -1,5 +1,5 @@
 import { readPlan, usablePlan } from '../cluster/plan-store.js';
-import type { Session } from '../registry/registry.js';
+import type { Session, Watcher } from '../registry/registry.js';
 import type { Connection } from '../runtime/connection.js';
 import type { ShardOutcome } from '../shard/outcome.js';
 import type { Clock } from '../support/clock.js';
@@ -18,7 +18,7 @@ export async function awaitResult(
   signal?: AbortSignal,
 ): Promise<ShardOutcome[]> {
   let changed = deferred();
-  const wake = (): void => changed.resolve();
+  const wake: Watcher = (): void => changed.resolve();
   const look = async (session: Session): Promise<ShardOutcome[] | undefined> => {
     const stored = usablePlan(jobName, await readPlan(session, jobName));
     if (await isComplete(session, stored, id, wake)) return outcomesOf(session, stored, id);
@@ -43,6 +43,7 @@ export async function awaitResult(
       }
     }
   } finally {
+    wake.spent = true;
     signal?.removeEventListener('abort', wake);
   }
 }

@@ -189,7 +189,7 @@ export class ClusterOperations extends JobOperations {
     const { name, handler, ...edit } = typeof job === 'string' ? { ...options!, name: job } : job;
     checkJobName(name);
     await this.change('upsert', name, { handler, ...edit }, JAVA_UNSUPPORTED.upsert, (context) =>
-      upsertJob(context, name, handler, edit, this.options.instance.timeZone),
+      upsertJob(context, name, handler, edit, this.options),
     );
   }
 

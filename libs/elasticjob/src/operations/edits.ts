@@ -6,11 +6,12 @@ import { changePlan, readPlan, usablePlan } from '../cluster/plan-store.js';
 import type { Plan } from '../cluster/plan.js';
 import { removeJob } from '../cluster/removal.js';
 import { nodeNameProblem } from '../config/job-name.js';
-import { applyJobEdit, defaultJobSettings, type JobEdit } from '../config/job-options.js';
+import { applyJobEdit, type JobEdit, resolveJob } from '../config/job-options.js';
 import { jobEditSchema } from '../config/job-schema.js';
 import type { JobSettings } from '../config/job-settings.js';
 import { checkDependencies, checkStoredDependencies } from '../firing/dependency-check.js';
 import { createNode, removeNode, removeTree } from '../registry/nodes.js';
+import type { EngineOptions } from '../runtime/engine-options.js';
 import { ElasticJobError } from '../support/errors.js';
 import { sortedItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
@@ -106,12 +107,12 @@ export async function upsertJob(
   name: string,
   handler: string,
   edit: JobEdit,
-  defaultTimeZone: string,
+  { jobDefaults, instance: { timeZone: defaultTimeZone } }: Pick<EngineOptions, 'jobDefaults' | 'instance'>,
 ): Promise<void> {
   const { session } = context;
   if (typeof handler !== 'string' || nodeNameProblem(handler))
     throw invalid(name, `handler must be the name of a @JobHandler, not ${JSON.stringify(handler)}.`);
-  const settings = applyJobEdit(name, defaultJobSettings(), edit);
+  const settings = applyJobEdit(name, resolveJob(name, jobDefaults).settings, edit);
   // A worker leaves this node when it first offers the handler, so a job can be made while all workers are down.
   if (!(await session.exists(clusterPaths.handler(handler)))) {
     const offered = (await session.children(clusterPaths.handlers)) ?? [];
@@ -132,20 +133,19 @@ export async function upsertJob(
           `Job "${name}" is declared in code. Edit it with update(), or choose another name.`,
         );
       await changePlan(context, name, (plan) => ({ ...withCheckedSettings(name, plan, settings), handler }));
-      if (before !== handler) await removeNode(session, `${clusterPaths.handler(before)}/${name}`);
+      if (before !== handler) await removeNode(session, clusterPaths.listed(before, name));
       break;
-    } else if (
-      await createPlan(
-        context,
-        name,
-        { typeName: handler, handler, settings, defaultTimeZone },
-        context.random,
-        reading.stat,
-      )
-    )
-      break;
+    } else {
+      // Sent with the plan, so that a caller who is cut off does not leave a job that no worker knows of.
+      const seed = { typeName: handler, handler, settings, defaultTimeZone };
+      const [, created] = await Promise.all([
+        createNode(session, clusterPaths.listed(handler, name)),
+        createPlan(context, name, seed, context.random, reading.stat),
+      ]);
+      if (created) break;
+    }
   }
-  await createNode(session, `${clusterPaths.handler(handler)}/${name}`);
+  await createNode(session, clusterPaths.listed(handler, name));
   await linkParents(context, name, settings);
 }
 
@@ -153,7 +153,7 @@ export async function upsertJob(
 async function removeGarbled({ session }: OperationContext, jobName: string): Promise<boolean> {
   if ((await session.children(jobPaths.instances(jobName)))?.length) return false;
   const handlers = (await session.children(clusterPaths.handlers)) ?? [];
-  await Promise.all(handlers.map((handler) => removeNode(session, `${clusterPaths.handler(handler)}/${jobName}`)));
+  await Promise.all(handlers.map((handler) => removeNode(session, clusterPaths.listed(handler, jobName))));
   await removeTree(session, jobPaths.root(jobName));
   return true;
 }

@@ -9,6 +9,7 @@ import type { InstanceView, JobDetail, JobSummary, QueuedRequest } from './views
 /** A job's name, or the class that declares it. */
 export type JobReference = string | (abstract new (...args: never[]) => unknown);
 
+/** Options of `trigger`. */
 export interface TriggerOptions {
   /** Replaces `jobParameter` for this firing. */
   parameter?: string;
@@ -28,6 +29,7 @@ export interface TriggerHandle {
   result(options?: { signal?: AbortSignal }): Promise<ShardOutcome[]>;
 }
 
+/** Options of `backfill`. */
 export interface BackfillOptions extends Omit<TriggerOptions, 'scheduledTime'> {
   /** Both ends are included. */
   from: Date;
@@ -36,6 +38,7 @@ export interface BackfillOptions extends Omit<TriggerOptions, 'scheduledTime'> {
   dryRun?: boolean;
 }
 
+/** The fire times that `backfill` found, and their triggers. */
 export interface Backfill {
   readonly fireTimes: Date[];
   /** One for each fire time. Empty for a dry run. */

@@ -155,12 +155,14 @@ export async function isComplete(
   const { jobName, paths, plan } = stored;
   checkRequestId(jobName, id);
   const [queued, firing, members] = await Promise.all([
-    session.exists(paths.queued(id), watcher),
+    session.exists(paths.queued(id)),
     readFiring(session, paths, id, watcher),
     session.children(jobPaths.instances(jobName), watcher),
   ]);
   if (!queued && !firing) throw requestNotFound(jobName, id);
   if (!queued || firing?.complete) return true;
+  // Watched only while it is there: the server would keep a watch on a deleted request for ever.
+  if (watcher && !(await session.exists(paths.queued(id), watcher))) watcher();
   if (members?.some(isNodeInstance)) return false;
   // With no leader to conclude it, the outcomes are all that there is to wait for.
   const [request, reported] = await Promise.all([

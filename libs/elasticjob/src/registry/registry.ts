@@ -49,7 +49,11 @@ export interface RegistryNode {
 export type CreateMode = 'persistent' | 'ephemeral' | 'ephemeral-sequential' | 'membership';
 
 /** Called at most once, perhaps with nothing changed. Passing one function twice for a path sets one watch. */
-export type Watcher = () => void;
+export interface Watcher {
+  (): void;
+  /** Set by an owner that has stopped listening, so that a node that never changes does not keep it in memory. */
+  spent?: boolean;
+}
 
 export const ANY_VERSION = -1;
 

@@ -66,6 +66,7 @@ export async function assemble(options: ResolvedModuleOptions, surroundings: Sur
     random,
     instance: describeInstance(options.instance),
     environment,
+    jobDefaults: options.defaults,
     schedule,
     shutdownGraceMilliseconds,
     journal: history.journal,

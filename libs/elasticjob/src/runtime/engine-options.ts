@@ -1,3 +1,4 @@
+import type { JobOptions } from '../config/job-options.js';
 import type { RunHandler } from '../execution/job-handler.js';
 import type { HistoryReader } from '../history/history.js';
 import type { EventBus } from '../listener/event-bus.js';
@@ -16,6 +17,8 @@ export interface EngineOptions {
   readonly random: () => number;
   readonly instance: InstanceSettings;
   readonly environment?: string;
+  /** The module's `defaults`, for the jobs that this instance makes at run time. */
+  readonly jobDefaults?: JobOptions;
   /** False: jobs run here only when triggered. */
   readonly schedule: boolean;
   readonly shutdownGraceMilliseconds: number;

@@ -168,6 +168,7 @@ export class Engine {
       runs.close();
     }
     await this.connection.close();
+    this.options.events.complete();
   }
 
   private logSchedule(jobName: string): void {

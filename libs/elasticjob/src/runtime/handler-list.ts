@@ -29,7 +29,7 @@ export class HandlerList {
     private readonly scope: Scope,
     private readonly handler: HandlerDefinition,
     private readonly jobs: LocalJobs,
-    private readonly onChange: (name: string) => void,
+    private readonly runners: { changed(name: string): void; flush(name: string): Promise<void> | undefined },
   ) {
     this.path = clusterPaths.handler(handler.name);
     this.repair = new Loop(scope, () => this.settleMissing());
@@ -57,7 +57,7 @@ export class HandlerList {
       if (job.handlerName !== this.handler.name) continue;
       const isNews = job.memory.listCreatedAt !== listing.createdAt;
       job.memory.listCreatedAt = listing.createdAt;
-      if (this.missingSince.delete(job) || isNews) this.onChange(name);
+      if (this.missingSince.delete(job) || isNews) this.runners.changed(name);
     }
     for (const job of this.jobs.byName.values()) {
       if (job.handlerName !== this.handler.name || listing.names.has(job.name)) continue;
@@ -97,9 +97,15 @@ export class HandlerList {
     if (wanted && (stat || list?.createdAt !== job.memory.listCreatedAt)) {
       return (await createNode(session, `${this.path}/${job.name}`)) === 'created';
     }
-    this.missingSince.delete(job);
-    this.jobs.byName.delete(job.name);
-    this.onChange(job.name);
+    this.letGo(job).catch((error) => this.scope.reportFailure(error, job.name));
     return false;
+  }
+
+  /** Not before its runs are over and recorded: under another handler the job would take their claims for dead. */
+  private async letGo(job: LocalJob): Promise<void> {
+    await Promise.all([this.runners.flush(job.name), ...job.memory.unwinding.values()]);
+    if (this.scope.ended || !this.missingSince.delete(job)) return;
+    this.jobs.byName.delete(job.name);
+    this.runners.changed(job.name);
   }
 }

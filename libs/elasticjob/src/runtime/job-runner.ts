@@ -6,12 +6,13 @@ import { Loop, Watched } from '../cluster/loop.js';
 import { Membership, type MembershipOwner } from '../cluster/membership.js';
 import { clusterPaths, jobPaths, STATE_PREFIX } from '../cluster/paths.js';
 import { createPlan, restorePlan } from '../cluster/plan-repair.js';
-import { type PlanReading, readPlan } from '../cluster/plan-store.js';
+import { type PlanReading, readPlan, type StoredPlan } from '../cluster/plan-store.js';
 import type { Plan } from '../cluster/plan.js';
+import { removeJob } from '../cluster/removal.js';
 import type { ShardingTools } from '../cluster/sharding-service.js';
 import { type BridgeOwner, JavaBridge } from '../compat/java-bridge.js';
 import type { Lane } from '../compat/lane.js';
-import { removeTree } from '../registry/nodes.js';
+import { createNode, removeNode, removeTree } from '../registry/nodes.js';
 import { newerFormatMessage } from '../registry/stored.js';
 import { deferred } from '../support/waiting.js';
 import type { InstanceSettings } from './job-definition.js';
@@ -71,7 +72,7 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
   /** Called when this instance's standing may have changed. */
   update(): void {
     this.membership.wake();
-    if (this.plan.value && !this.plan.value.plan) this.repair.wake();
+    if (this.plan.value && !this.isSound(this.plan.value.plan)) this.repair.wake();
     this.updateStanding();
   }
 
@@ -128,8 +129,13 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
     const leads = members ? members[0]?.id === host.scope.instanceId || staysOn : led;
     incarnation.update({ active, leads, draining: host.drains(this.local.name) });
     bridge.update();
-    if (!bridge.decided && !stored.plan.removed) return;
+    // A job that is declared here outlives its removal, and is ready only once it has been made anew.
+    if (stored.plan.removed ? this.local.declaration : !bridge.decided) return;
     if (!active || (members && this.membership.present && !leads)) this.readiness.resolve();
+  }
+
+  private isSound(plan: Plan | undefined): boolean {
+    return plan !== undefined && this.offersCodeFor(plan) && !(plan.removed && this.local.declaration);
   }
 
   private offersCodeFor(plan: Plan): boolean {
@@ -181,12 +187,14 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
     const { scope, instance } = this.host;
     const { name, code, declaration, memory, handlerName } = this.local;
     const reading = this.plan.value;
-    if (!this.plan.fresh || !reading || reading.plan || reading.fault === 'newer') return;
+    if (!this.plan.fresh || !reading) return;
+    if (reading.plan) return this.finishOperation(reading);
+    if (reading.fault === 'newer') return;
     const remembered = memory.plan;
     // A job that was shut down here and then deleted is meant to be gone. Java's tools remove one in that way.
     if (remembered && reading.fault === 'absent' && this.host.drains(name)) return this.retire();
     // A job made at run time is wanted for as long as its handler lists it.
-    const wanted = declaration ?? (await scope.session.exists(`${clusterPaths.handler(handlerName!)}/${name}`));
+    const wanted = declaration ?? (await scope.session.exists(clusterPaths.listed(handlerName!, name)));
     let written: boolean;
     if (wanted && remembered && !remembered.removed)
       written = await restorePlan(scope, name, remembered, scope.random, reading.stat);
@@ -203,13 +211,24 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
       written = await createPlan(scope, name, seed, scope.random, reading.stat);
     } else return this.retire();
     if (!written) this.plan.refresh();
-    else if (remembered || reading.fault === 'garbled') {
+    else if (remembered?.removed === false || reading.fault === 'garbled') {
       scope.report(
         'repaired',
         `${jobPaths.plan(name)} was ${reading.fault === 'absent' ? 'missing' : 'garbled'} and has been rebuilt.`,
         name,
       );
     }
+  }
+
+  /** A removal or a change of handler whose operator was cut off would leave the job with nobody to run it. */
+  private async finishOperation(stored: StoredPlan): Promise<void> {
+    const { session } = this.host.scope;
+    const { name, declaration, handlerName } = this.local;
+    const { removed, handler } = stored.plan;
+    if (declaration && removed) await removeJob(session, stored);
+    if (declaration || removed || handler === handlerName) return;
+    if (handler !== undefined) await createNode(session, clusterPaths.listed(handler, name));
+    await removeNode(session, clusterPaths.listed(handlerName!, name));
   }
 
   private scheduleReconcile(): void {

@@ -23,7 +23,7 @@ export async function join(session: Session, state: ProcessState, rejoin: () => 
       ({ handlerName, memory }) => handlerName !== undefined && memory.plan?.removed === false,
     );
     await Promise.all(
-      lost.map(({ name, handlerName }) => createNode(session, `${clusterPaths.handler(handlerName!)}/${name}`)),
+      lost.map(({ name, handlerName }) => createNode(session, clusterPaths.listed(handlerName!, name))),
     );
   }
   await Promise.all(jobs.workload.handlers.map(({ name }) => createNode(session, clusterPaths.handler(name))));

@@ -65,7 +65,11 @@ export class Worker implements RunnerHost {
       () => this.nodesChanged(),
     );
     this.handlerLists = jobs.workload.handlers.map(
-      (handler) => new HandlerList(scope, handler, jobs, (name) => this.jobChanged(name)),
+      (handler) =>
+        new HandlerList(scope, handler, jobs, {
+          changed: (name) => this.jobChanged(name),
+          flush: (name) => this.runners.get(name)?.flush(),
+        }),
     );
     this.stamp = new Watched(
       scope,

@@ -38,7 +38,8 @@ export function decide(snapshot: Snapshot): Decision {
   if (!request) return scheduled;
   // Fire times go first. But a job that never catches up would starve its requests, so then they take turns.
   const lastWasRequest = (): boolean => ['MANUAL', 'DEPENDENCY'].includes(record.outcomes.at(-1)?.source ?? '');
-  const catchingUp = scheduled.action !== 'wait' && scheduled.slot.source === 'MISFIRE';
+  const catchingUp =
+    scheduled.action !== 'wait' && (scheduled.slot.source === 'MISFIRE' || isBacklog(snapshot, scheduled.slot.dueAt));
   return scheduled.action === 'wait' || (catchingUp && !lastWasRequest())
     ? decideRequest(snapshot, request)
     : scheduled;
@@ -90,6 +91,15 @@ function decideNextAttempt(snapshot: Snapshot, run: Run): Decision {
   if (run.startedAt <= snapshot.forgottenUntil) return end('skipped', RESTORED);
   if (isForAnother(snapshot)) return end('skipped', MEMBER_LEFT);
 
+  // An instance can claim under a plan that is out of date, and die before it finds out and withdraws the claim.
+  if (run.attempt === 1 && run.takenFrom !== undefined && run.checkpoint === undefined && isScheduled(slot)) {
+    const { timeline } = snapshot;
+    const time = slot.scheduledTime;
+    const pause = timeline.pauseAt(slot.dueAt, item);
+    if (pause) return end('skipped', pause);
+    if (!timeline.periodAt(time).fixedDelayMilliseconds && timeline.next(time - 1) !== time)
+      return end('skipped', 'the schedule changed');
+  }
   return notBefore <= now ? { action: 'start', slot } : { action: 'wait', until: Math.min(notBefore, replaced) };
 }
 
@@ -107,6 +117,11 @@ function decideRequest(snapshot: Snapshot, request: NonNullable<Snapshot['reques
   if (isForAnother(snapshot)) return skip(MEMBER_LEFT);
   if (!request.items && plan.pausedItems.includes(item)) return skip('paused');
   return { action: 'start', slot };
+}
+
+/** Whether a slot is long past, though a wait for capacity may keep it from counting as misfired. */
+function isBacklog({ now, lateness }: Snapshot, dueAt: number): boolean {
+  return now - dueAt > lateness;
 }
 
 function whyMisfired(snapshot: Snapshot, dueAt: number): string | undefined {
@@ -159,12 +174,13 @@ function decideScheduled(snapshot: Snapshot): Decision {
     const inPause = (later: number): boolean => timeline.pauseAt(later + period.delay, item) === pause;
     return passOver('skipped', pause, timeline.span(time, Math.min(now - period.delay, boundary - 1), inPause));
   }
+  if (misfired || period.fixedDelayMilliseconds !== undefined || isBacklog(snapshot, dueAt)) {
+    // Whoever paused the job since does not want its backlog, neither during the pause nor after it.
+    const pausedUntil = timeline.endOfLastPause(dueAt, now, item);
+    if (pausedUntil !== undefined) return passOver('skipped', 'paused', dueUpTo(pausedUntil - 1));
+    if (timeline.pauseAt(now, item)) return passOver('skipped', 'pause period', dueUpTo(now));
+  }
   if (!misfired) return { action: 'start', slot };
-
-  // Whoever paused the job since does not want its backlog, neither during the pause nor after it.
-  const pausedUntil = timeline.endOfLastPause(dueAt, now, item);
-  if (pausedUntil !== undefined) return passOver('skipped', 'paused', dueUpTo(pausedUntil - 1));
-  if (timeline.pauseAt(now, item)) return passOver('skipped', 'pause period', dueUpTo(now));
 
   const { misfire, misfireWindowMilliseconds = Infinity } = plan.settings;
   // Waiting for capacity does not age a slot out of its window.

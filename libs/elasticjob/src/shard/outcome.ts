@@ -1,5 +1,6 @@
 import type { ExecutionSource } from '../execution/sharding-context.js';
 
+/** How an attempt ended, or why its slot did not run. */
 export type OutcomeStatus = 'succeeded' | 'failed' | 'timed-out' | 'cancelled' | 'skipped' | 'missed' | 'lost';
 
 /** One attempt at a slot. Times are epoch milliseconds. */

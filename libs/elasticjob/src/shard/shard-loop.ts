@@ -65,11 +65,6 @@ export class ShardLoop {
     this.requests = new RequestCursor(job, item);
   }
 
-  /** The attempt that holds the claim here. */
-  get running(): Attempt | undefined {
-    return this.attempt;
-  }
-
   wake(): void {
     if (this.attempt) this.review(this.attempt);
     this.loop.wake();

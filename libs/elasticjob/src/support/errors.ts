@@ -1,3 +1,4 @@
+/** The `code` of an `ElasticJobError`, for callers to branch on. */
 export type ElasticJobErrorCode =
   | 'INVALID_CONFIGURATION'
   | 'INVALID_ARGUMENT'
