@@ -1,9 +1,9 @@
 import { happen } from './happenings.js';
-import { type Sabotage, SESSION_TIMEOUT } from './session.js';
+import type { Sabotage } from './session.js';
 import { judge } from './verdict.js';
 import { World } from './world.js';
 
-const STORM = 12_000;
+const STORM = { shortest: 3000, longest: 12_000 };
 const LONGEST_RECOVERY = 300_000;
 
 export interface Report {
@@ -40,7 +40,7 @@ export async function simulate(seed: number, sabotage?: Sabotage, verbose = fals
   const { clock, dice } = world;
   await clock.advance(dice.between(0, 999));
   for (let count = dice.between(1, 3); count > 0; count--) world.boot();
-  for (const end = clock.now() + STORM; clock.now() < end; happen(world)) {
+  for (const end = clock.now() + dice.between(STORM.shortest, STORM.longest); clock.now() < end; happen(world)) {
     // Half of all events fall within a few milliseconds of a fire time, or of the moment that a change takes effect.
     const nearFireTime = 1000 - (clock.now() % 1000) + dice.between(-6, 6) - dice.pick([0, 0, 250]);
     await clock.advance(Math.max(0, dice.chance(0.3) ? nearFireTime : dice.between(0, 400)));
@@ -50,7 +50,8 @@ export async function simulate(seed: number, sabotage?: Sabotage, verbose = fals
   world.diary.peaceful = true;
   for (const { machine } of world.instances) Object.assign(machine, { skew: 0 }).disarm();
   for (const follower of world.ensemble.followers) follower.lag = 2;
-  await clock.advance(world.calm ? 1000 : 2 * SESSION_TIMEOUT);
+  do await clock.advance(1000);
+  while (world.instances.some(({ machine }) => machine.troubled && !machine.dead));
   if (world.living.length === 0) world.boot();
   const until = clock.now();
   while (!caughtUp(world, until) && clock.now() < until + LONGEST_RECOVERY) await clock.advance(1000);

@@ -125,8 +125,8 @@ export function judge(world: World, until: number): { slots: number; violations:
       const shards = finalsOf.get(`parent/${id}`) ?? [];
       // A run of fire times that every shard passed over is no firing.
       if (shards.every(({ through }) => through !== undefined)) continue;
-      // Nor is the child owed a trigger from before it was known.
-      if (shards[0].dueAt < plans.get('parent')!.periods.find((period) => period.awaited)!.from) continue;
+      // Nor is the child owed a firing from before it was known.
+      if (shards[0].dueAt < world.linkedAt!) continue;
       const succeeded = shards.filter(({ status }) => status === 'succeeded').length === shards[0].shardingTotalCount;
       const child = children.get(`${shards[0].scheduledTime}`) ?? [];
       const whole = child.length === plans.get('child')!.layout.total;

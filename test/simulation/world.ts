@@ -44,6 +44,8 @@ export class World {
   readonly hookOwners = new Map<string, string>();
   /** The ids of the outcomes that reached history. */
   readonly history = new Set<string>();
+  /** When the parent learnt of its child. */
+  linkedAt?: number;
   readonly triggers: Trigger[] = [];
   readonly problems: Extract<ElasticJobEvent, { type: 'problem' }>[] = [];
   readonly complaints: string[] = [];
@@ -140,6 +142,7 @@ export class World {
 
   private observe(path: string, data: string) {
     if (this.verbose) this.tell(`    ${path} = ${data}`);
+    if (path === '/parent/plan' && data.includes('"dependents":["child"]')) this.linkedAt ??= this.clock.now();
     let outcome: ShardOutcome | undefined;
     if (/\/shards\/\d+$/.test(path)) outcome = JSON.parse(data).outcomes.at(-1);
     else if (/\/firings\/[^/]+\/(before|after)$/.test(path)) this.hookOwners.set(path, JSON.parse(data).owner);

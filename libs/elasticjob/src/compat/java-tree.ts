@@ -25,6 +25,14 @@ export function isItem(name: string): boolean {
   return /^(0|[1-9]\d{0,8})$/.test(name);
 }
 
+/** The mirror looks at the same cached node after every change to its job, and YAML is slow to parse. */
+const parsedConfigs = new WeakMap<RegistryNode, JavaConfig | undefined>();
+
+function configIn(node: RegistryNode): JavaConfig | undefined {
+  if (!parsedConfigs.has(node)) parsedConfigs.set(node, decodeConfig(node.data));
+  return parsedConfigs.get(node);
+}
+
 export async function readJavaTree(reader: NodeReader, paths: JavaPaths): Promise<JavaTree> {
   const [configNode, ips = [], names = []] = await Promise.all([
     reader.get(paths.config),
@@ -49,7 +57,7 @@ export async function readJavaTree(reader: NodeReader, paths: JavaPaths): Promis
   ]);
   return {
     configNode,
-    config: decodeConfig(configNode?.data),
+    config: configNode && configIn(configNode),
     servers: new Map(servers.flat()),
     shards: new Map(shards),
     strays: names.filter((name) => !isItem(name)),

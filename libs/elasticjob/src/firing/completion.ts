@@ -8,7 +8,7 @@ import { outcomeSchema, peekRecord, type Slot } from '../shard/record.js';
 import { type Pass, passOutcome } from '../shard/transitions.js';
 import { allItems } from '../support/items.js';
 import { informDependents } from './dependencies.js';
-import { hookTimeout, runAfterHooks } from './hooks.js';
+import { claimAfterHooks, hookTimeout } from './hooks.js';
 import { awaitsLayout, type Request, requestSlot } from './request.js';
 import { itemsWithResult, markFiring, publishResult, readFiring, readResults } from './results.js';
 import { isPast, type ShardProgress } from './shard-progress.js';
@@ -143,7 +143,9 @@ export class Completion {
     const { paths } = job.stored;
     // The two hooks come as a pair: a firing that no shard began has neither.
     if (job.code.onceListeners?.length && (await session.exists(`${paths.firing(firingId)}/before`)))
-      await runAfterHooks(job, firing, outcomes);
+      await (
+        await claimAfterHooks(job, firing, outcomes)
+      ).over;
     await informDependents(job, firing, (typeof origin === 'object' && origin.via) || [], outcomes);
     await markFiring(session, paths, firingId, { complete: true });
   }

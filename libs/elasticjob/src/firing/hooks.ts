@@ -27,29 +27,37 @@ export function hookTimeout(
   return timeouts.length > 0 && timeouts.every((timeout) => timeout > 0) ? Math.max(...timeouts) : undefined;
 }
 
-export function runBeforeHooks(job: LiveJob, firing: FiringFacts): Promise<void> {
-  const call = (listener: OnceListener): unknown =>
-    listener.doBeforeJobExecutedAtLastStarted(shardingContexts(job, firing, allItems(firing.total)));
-  return runOnce(job, firing.firingId, 'before', hookTimeout(job, 'startedTimeoutMilliseconds'), call);
+/** A hook that someone has claimed. `over` resolves when it has run, or when waiting for it has become pointless. */
+export interface ClaimedHook {
+  readonly over: Promise<void>;
 }
 
-export function runAfterHooks(job: LiveJob, firing: FiringFacts, outcomes: readonly ShardOutcome[]): Promise<void> {
+export function claimBeforeHooks(job: LiveJob, firing: FiringFacts): Promise<ClaimedHook> {
+  const call = (listener: OnceListener): unknown =>
+    listener.doBeforeJobExecutedAtLastStarted(shardingContexts(job, firing, allItems(firing.total)));
+  return claimHook(job, firing.firingId, 'before', hookTimeout(job, 'startedTimeoutMilliseconds'), call);
+}
+
+export function claimAfterHooks(
+  job: LiveJob,
+  firing: FiringFacts,
+  outcomes: readonly ShardOutcome[],
+): Promise<ClaimedHook> {
   const items = outcomes.map(({ shardingItem }) => shardingItem);
   const call = (listener: OnceListener): unknown =>
     listener.doAfterJobExecutedAtLastCompleted(shardingContexts(job, firing, items, outcomes));
-  return runOnce(job, firing.firingId, 'after', hookTimeout(job, 'completedTimeoutMilliseconds'), call);
+  return claimHook(job, firing.firingId, 'after', hookTimeout(job, 'completedTimeoutMilliseconds'), call);
 }
 
-/** Resolves when the hook has run, here or elsewhere, or when waiting for it has become pointless. */
-async function runOnce(
+async function claimHook(
   job: LiveJob,
   firingId: string,
   name: string,
   timeout: number | undefined,
   call: (listener: OnceListener) => unknown,
-): Promise<void> {
+): Promise<ClaimedHook> {
   const listeners = job.code.onceListeners ?? [];
-  if (listeners.length === 0) return;
+  if (listeners.length === 0) return { over: Promise.resolve() };
   const { scope, runs } = job.host;
   const { session } = scope;
   const { paths } = job.stored;
@@ -105,6 +113,5 @@ async function runOnce(
 
   await createInFiring(session, paths, firingId, name, JSON.stringify(own));
   wait.wake();
-  await over.promise;
-  wait.stop();
+  return { over: over.promise.then(() => wait.stop()) };
 }

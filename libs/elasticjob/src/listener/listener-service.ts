@@ -1,5 +1,5 @@
 import type { LiveJob } from '../cluster/live-job.js';
-import { runBeforeHooks } from '../firing/hooks.js';
+import { claimBeforeHooks, type ClaimedHook } from '../firing/hooks.js';
 import type { ShardOutcome } from '../shard/outcome.js';
 import type { Slot } from '../shard/record.js';
 import { sortedItems } from '../support/items.js';
@@ -11,6 +11,8 @@ class ListenerGroup {
   private readonly outcomes: ShardOutcome[] = [];
   private present = 0;
   private prepared?: Promise<void>;
+  /** A shard that is aborted must wait for this before it reports, or the hook could begin after its firing ended. */
+  hookClaimed?: Promise<ClaimedHook | void>;
   private heard = false;
 
   constructor(
@@ -40,7 +42,11 @@ class ListenerGroup {
 
   private async prepare(): Promise<void> {
     const { job, slot } = this;
-    if (slot.awaited) await runBeforeHooks(job, slot).catch((error) => job.host.scope.reportFailure(error, job.name));
+    if (slot.awaited)
+      this.hookClaimed = claimBeforeHooks(job, slot).catch((error) => job.host.scope.reportFailure(error, job.name));
+    await (
+      await this.hookClaimed
+    )?.over;
     if (this.present === 0) return;
     this.heard = true;
     const contexts = shardingContexts(job, slot, sortedItems(this.items));

@@ -269,6 +269,7 @@ export class ShardLoop {
       const ending: Ending = stands ? await this.execute(attempt, group?.before()) : { kind: 'unstarted' };
       job.memory.unsettled.set(item, { owner, token, ending });
       this.returnTicket();
+      if (group) await group.hookClaimed;
       outcome = await this.release(attempt, ending);
       job.memory.unsettled.delete(item);
       if (!stands || ending.kind !== 'unstarted') return 'again';
