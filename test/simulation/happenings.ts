@@ -78,11 +78,14 @@ const operation =
   (world) => {
     const jobName = world.dice.pick(world.jobs.filter((job) => job.name !== 'child')).name;
     world.tell(`operator: ${name} ${jobName}`);
-    act(world, jobName).catch((error) => {
-      // The job may not exist yet, or may have shrunk.
-      const expected = error instanceof ElasticJobError && ['JOB_NOT_FOUND', 'INVALID_ARGUMENT'].includes(error.code);
-      if (!expected) world.complaints.push(`${name} failed: ${error.stack}`);
-    });
+    world.operationsUnderWay++;
+    act(world, jobName)
+      .finally(() => world.operationsUnderWay--)
+      .catch((error) => {
+        // The job may not exist yet, or may have shrunk.
+        const expected = error instanceof ElasticJobError && ['JOB_NOT_FOUND', 'INVALID_ARGUMENT'].includes(error.code);
+        if (!expected) world.complaints.push(`${name} failed: ${error.stack}`);
+      });
   };
 
 const trigger = operation('trigger', async (world, jobName) => {

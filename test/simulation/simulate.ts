@@ -13,6 +13,14 @@ export interface Report {
   readonly story: string[];
 }
 
+/** Whether an operation or a fault is still under way, or a dead host still has its session. */
+function isUnsettled({ operationsUnderWay, instances, ensemble, living }: World): boolean {
+  const troubled = instances.some(({ machine, state }) => !machine.dead && (machine.troubled || state === 'stopping'));
+  return (
+    operationsUnderWay > 0 || troubled || (ensemble.leader.children('/_cluster/nodes') ?? []).length > living.length
+  );
+}
+
 /** Whether every shard has served all up to `time`, and nothing from before it is open. */
 function caughtUp(world: World, time: number): boolean {
   const store = world.ensemble.leader;
@@ -50,8 +58,9 @@ export async function simulate(seed: number, sabotage?: Sabotage, verbose = fals
   world.diary.peaceful = true;
   for (const { machine } of world.instances) Object.assign(machine, { skew: 0 }).disarm();
   for (const follower of world.ensemble.followers) follower.lag = 2;
+  const giveUp = clock.now() + LONGEST_RECOVERY;
   do await clock.advance(1000);
-  while (world.instances.some(({ machine }) => machine.troubled && !machine.dead));
+  while (isUnsettled(world) && clock.now() < giveUp);
   if (world.living.length === 0) world.boot();
   const until = clock.now();
   while (!caughtUp(world, until) && clock.now() < until + LONGEST_RECOVERY) await clock.advance(1000);

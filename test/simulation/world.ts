@@ -46,6 +46,7 @@ export class World {
   readonly history = new Set<string>();
   /** When the parent learnt of its child. */
   linkedAt?: number;
+  operationsUnderWay = 0;
   readonly triggers: Trigger[] = [];
   readonly problems: Extract<ElasticJobEvent, { type: 'problem' }>[] = [];
   readonly complaints: string[] = [];

@@ -5,7 +5,9 @@ const LONGEST_WAIT = 30_000;
 export class Lane {
   private readonly tails = new Array<Promise<unknown>>(WIDTH).fill(Promise.resolve());
   private next = 0;
-  private lastTurn = -Infinity;
+
+  /** No turn comes before this time. */
+  constructor(private lastTurn: number = -Infinity) {}
 
   /** A millisecond of its own, from this time on. Thousands of jobs that woke together would block the event loop. */
   turnFrom(time: number): number {

@@ -23,6 +23,8 @@ import { JobRunner, type RunnerHost } from './job-runner.js';
 import type { ProcessState } from './process-state.js';
 
 const CLOCK_NOISE = 250;
+/** About how long joining takes, during which Java's view of the jobs can wait. */
+const BOOT_MILLISECONDS_PER_JOB = 2;
 
 /** All that one session does as a member of the cluster. */
 export class Worker implements RunnerHost {
@@ -34,7 +36,7 @@ export class Worker implements RunnerHost {
   readonly keepsSchedule: boolean;
   readonly pulse: Pulse;
   forgottenUntil: number;
-  readonly mirrorLane = new Lane();
+  readonly mirrorLane: Lane;
   readonly ledger = new LoadLedger();
   readonly nodes: Watched<ReadonlyMap<string, ClusterNode>>;
   readonly runners = new Map<string, JobRunner>();
@@ -59,6 +61,7 @@ export class Worker implements RunnerHost {
     ({ logger: this.logger, journal: this.journal, instance: this.instance, schedule: this.keepsSchedule } = options);
     ({ runs: this.runs, capacity: this.capacity, pulse: this.pulse } = state);
     this.forgottenUntil = stamp.forgottenUntil;
+    this.mirrorLane = new Lane(scope.now() + jobs.byName.size * BOOT_MILLISECONDS_PER_JOB);
     this.nodes = new Watched(
       scope,
       (watcher) => this.readNodes(watcher),

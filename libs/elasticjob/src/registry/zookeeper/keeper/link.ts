@@ -13,6 +13,9 @@ const BROKEN_LINK_CODES: ReadonlySet<number> = new Set([-4, -5, -7, -9, -112, -1
 /** Everything, for the user that this connection has authenticated as. */
 const CREATOR_ONLY = [{ perm: 31, scheme: 'auth', auth: '' }];
 
+/** Not every change is followed by a read. */
+const MOST_REMEMBERED = 30_000;
+
 export type LinkFailure = 'expired' | 'refused the connection' | 'did not answer';
 
 /**
@@ -24,6 +27,7 @@ export class Link {
   onLost: () => void = () => undefined;
   private readonly handle: Handle;
   private alive: boolean = true;
+  private readonly justChanged: Set<string> = new Set();
 
   constructor(
     driver: Driver,
@@ -64,7 +68,7 @@ export class Link {
       this.handle.emit = (event, _handle, detail) => {
         if (!this.alive) return;
         const change = CHANGES[event];
-        if (change) return this.onChange(change, detail as string);
+        if (change) return this.changed(change, detail as string, event !== 'deleted');
         // Promises settle inside the driver's callbacks, where closing a handle aborts the process.
         if (event === 'connect') {
           clearInterval(poll);
@@ -114,9 +118,21 @@ export class Link {
     this.check(this.alive && this.handle.a_delete_(path, version, this.guard(done)));
   }
 
+  /** Whether the last news of this node was that it exists. Each piece of news answers once. */
+  wasJustSeen(path: string): boolean {
+    return this.justChanged.delete(path);
+  }
+
   /** Asks the server to end the session. The driver does not say whether it did. */
   closeSession(): void {
     this.drop(() => undefined);
+  }
+
+  private changed(change: Change, path: string, exists: boolean): void {
+    if (this.justChanged.size >= MOST_REMEMBERED) this.justChanged.clear();
+    if (exists) this.justChanged.add(path);
+    else this.justChanged.delete(path);
+    this.onChange(change, path);
   }
 
   private lose(): void {

@@ -52,13 +52,18 @@ export class OpenTree implements Tree {
 
   private read([operation, path, watch]: ReadCall, done: (answer: Answer) => void): void {
     // Only `exists` can watch an absent node. It goes out right behind the read: sent later, other calls would overtake it.
-    const paired = watch && operation !== 'exists';
+    // Most reads follow a change, and are spared that second call. If the node is gone after all, the reader is woken.
+    const needsNode = watch && operation !== 'exists';
+    const paired = needsNode && !this.link.wasJustSeen(path);
     let absent = false;
     const finish = (code: number, text: string, value: Value): void => {
       if (code === CODE.ok) done(['value', value]);
       else if (code !== CODE.noNode) done(answerFor(code, text));
       else if (paired) absent = true;
-      else done(['value', null]);
+      else {
+        done(['value', null]);
+        if (needsNode) this.link.onChange('existence', path);
+      }
     };
     if (operation === 'get') {
       this.link.get(path, watch, (code, text, stat, data) =>
