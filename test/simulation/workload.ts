@@ -31,7 +31,7 @@ export interface HookCall {
 
 /** What user code wrote, by the true clock. */
 export interface Diary {
-  /** Once set, handlers heed their signal, so that the last instance can stop with every outcome recorded. */
+  /** Once set, handlers are quick and heed their signal, so that even one instance catches up and stops cleanly. */
   peaceful?: boolean;
   readonly runs: HandlerRun[];
   readonly hooks: HookCall[];
@@ -105,7 +105,8 @@ export function defineJob(
 
   const work = async (context: ShardingContext, run: HandlerRun) => {
     // Now and then a run outlasts a session.
-    const duration = dice.between(0, job.failureRate > 0 && dice.chance(0.1) ? 7000 : job.duration);
+    const longest = job.failureRate > 0 && dice.chance(0.1) ? 7000 : job.duration;
+    const duration = dice.between(0, diary.peaceful ? Math.min(longest, 100) : longest);
     if (job.settings.resumable) {
       const slot = `${job.name}/${run.firing}/${run.item}`;
       const step = (context.checkpoint as number | undefined) ?? 0;

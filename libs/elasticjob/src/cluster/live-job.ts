@@ -33,6 +33,8 @@ export interface JobHost {
   readonly capacity: Capacity;
   readonly journal?: OutcomeJournal;
   readonly pulse: Pulse;
+  /** The write of the claim that this session sent last. */
+  lastClaim?: Promise<unknown>;
   readonly keepsSchedule: boolean;
   readonly stopping: boolean;
   /** Until this time this instance could start nothing. */

@@ -39,7 +39,8 @@ export function decide(snapshot: Snapshot): Decision {
   // Fire times go first. But a job that never catches up would starve its requests, so then they take turns.
   const lastWasRequest = (): boolean => ['MANUAL', 'DEPENDENCY'].includes(record.outcomes.at(-1)?.source ?? '');
   const catchingUp =
-    scheduled.action !== 'wait' && (scheduled.slot.source === 'MISFIRE' || isBacklog(snapshot, scheduled.slot.dueAt));
+    scheduled.action !== 'wait' &&
+    (scheduled.slot.source === 'MISFIRE' || (record.waitedUntil !== undefined && request.time < scheduled.slot.dueAt));
   return scheduled.action === 'wait' || (catchingUp && !lastWasRequest())
     ? decideRequest(snapshot, request)
     : scheduled;

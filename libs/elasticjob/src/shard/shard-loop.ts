@@ -260,7 +260,7 @@ export class ShardLoop {
     const owner = this.scope.instanceId;
     job.memory.unsettled.set(item, { owner, token, ending: { kind: 'unstarted' } });
     try {
-      if (!(await this.store.write(claimed))) return 'again';
+      if (!(await (job.host.lastClaim = this.store.write(claimed)))) return 'again';
       const current = job.planIsFresh || (await job.catchUp());
       const { plan, timeline } = job.stored;
       const stands =
@@ -270,6 +270,8 @@ export class ShardLoop {
       job.memory.unsettled.set(item, { owner, token, ending });
       this.returnTicket();
       if (group) await group.hookClaimed;
+      // The outcome would queue behind the claims in flight anyway, and sent now it would take their processor time.
+      await job.host.lastClaim?.catch(() => undefined);
       outcome = await this.release(attempt, ending);
       job.memory.unsettled.delete(item);
       if (!stands || ending.kind !== 'unstarted') return 'again';
