@@ -3,11 +3,15 @@ const LONGEST_WAIT = 30_000;
 
 /** Keeps few requests in flight, however many jobs and shards are mirrored, so that a claim never queues behind them. */
 export class Lane {
-  private readonly tails = new Array<Promise<unknown>>(WIDTH).fill(Promise.resolve());
+  private readonly tails: Promise<unknown>[];
   private next = 0;
 
-  /** No turn comes before this time. */
-  constructor(private lastTurn: number = -Infinity) {}
+  private lastTurn = -Infinity;
+
+  /** No request starts before `opened`. */
+  constructor(opened: Promise<unknown> = Promise.resolve()) {
+    this.tails = new Array<Promise<unknown>>(WIDTH).fill(opened);
+  }
 
   /** A millisecond of its own, from this time on. Thousands of jobs that woke together would block the event loop. */
   turnFrom(time: number): number {

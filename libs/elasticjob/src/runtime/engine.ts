@@ -117,7 +117,7 @@ export class Engine {
         throw new SessionEndedError();
       }
       this.worker = worker;
-      void worker.ready().then(() => worker.scope.ended || this.firstJoin.resolve());
+      void worker.ready.then(() => worker.scope.ended || this.firstJoin.resolve());
     } catch (error) {
       if (session) this.connection.abandon(session);
       if (this.stopped) return;

@@ -23,8 +23,8 @@ import { JobRunner, type RunnerHost } from './job-runner.js';
 import type { ProcessState } from './process-state.js';
 
 const CLOCK_NOISE = 250;
-/** About how long joining takes, during which Java's view of the jobs can wait. */
-const BOOT_MILLISECONDS_PER_JOB = 2;
+/** Java's view of the jobs waits until they are all joined, unless one of them keeps failing to. */
+const LONGEST_MIRROR_WAIT = 30_000;
 
 /** All that one session does as a member of the cluster. */
 export class Worker implements RunnerHost {
@@ -37,6 +37,8 @@ export class Worker implements RunnerHost {
   readonly pulse: Pulse;
   forgottenUntil: number;
   readonly mirrorLane: Lane;
+  /** Resolves once every job is joined and linked to its parents. */
+  readonly ready: Promise<void>;
   readonly ledger = new LoadLedger();
   readonly nodes: Watched<ReadonlyMap<string, ClusterNode>>;
   readonly runners = new Map<string, JobRunner>();
@@ -61,7 +63,7 @@ export class Worker implements RunnerHost {
     ({ logger: this.logger, journal: this.journal, instance: this.instance, schedule: this.keepsSchedule } = options);
     ({ runs: this.runs, capacity: this.capacity, pulse: this.pulse } = state);
     this.forgottenUntil = stamp.forgottenUntil;
-    this.mirrorLane = new Lane(scope.now() + jobs.byName.size * BOOT_MILLISECONDS_PER_JOB);
+
     this.nodes = new Watched(
       scope,
       (watcher) => this.readNodes(watcher),
@@ -80,14 +82,16 @@ export class Worker implements RunnerHost {
       () => (this.forgottenUntil = this.stamp.value!.forgottenUntil),
     );
     this.heartbeat = new Heartbeat(scope, state, { onBeat: () => this.checkClock(), onRestored: rejoin });
+    this.ready = this.joinAll();
+    const waited = new Promise<void>((resolve) => scope.timers.at(scope.now() + LONGEST_MIRROR_WAIT, resolve));
+    this.mirrorLane = new Lane(Promise.race([this.ready, waited]));
   }
 
   get isOldest(): boolean {
     return this.knownIds[0] === this.scope.instanceId;
   }
 
-  /** Resolves once every job is joined and linked to its parents. */
-  async ready(): Promise<void> {
+  private async joinAll(): Promise<void> {
     await Promise.all([this.nodes, ...this.handlerLists].map((list) => list.idle()));
     const runners = [...this.runners.values()];
     await Promise.all(runners.map(({ ready }) => ready));
