@@ -39,6 +39,9 @@ export class SimulatedSession implements Session {
   private readonly calls = new Set<Call>();
   private instanceId?: string;
   private linked = true;
+  private answering = false;
+  /** An announcement may have been lost, so no later reply gets through either. */
+  private deaf = false;
   /** Messages of an earlier connection are dropped. */
   private connection = 0;
   private arrivals = { server: 0, client: 0 };
@@ -59,7 +62,10 @@ export class SimulatedSession implements Session {
     this.client = {
       expired: () => undefined,
       changed: (change, path) => {
-        const watchers = this.follower.applying && this.linked ? this.watches.take(change, path) : [];
+        // A reply that gets through a link being cut still comes after the announcements before it.
+        const heard = this.follower.applying && (this.linked || this.answering);
+        this.deaf ||= this.follower.applying && !heard;
+        const watchers = heard ? this.watches.take(change, path) : [];
         if (watchers.length === 0) return;
         this.announced.add(watchers);
         this.send('client', () => this.announced.delete(watchers) && watchers.forEach((watcher) => watcher()));
@@ -156,6 +162,7 @@ export class SimulatedSession implements Session {
     this.follower = this.dice.pick(this.ensemble.followers);
     this.follower.catchUp();
     this.linked = true;
+    this.deaf = false;
     this.leaseUntil = Infinity;
     const watchers = [...this.watches.takeAll(), ...[...this.announced].flat()];
     this.announced.clear();
@@ -226,9 +233,11 @@ export class SimulatedSession implements Session {
     const { connection } = this;
     this.send('server', () => {
       if (this.endedAtServer) return;
+      this.answering = true;
       const result = call.act();
       if (call.isWrite) this.follower.catchUp();
-      if (connection === this.connection)
+      this.answering = false;
+      if (connection === this.connection && !this.deaf)
         this.send('client', () => this.calls.delete(call) && call.resolve(result as never));
     });
   }

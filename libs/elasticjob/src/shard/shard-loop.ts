@@ -10,20 +10,16 @@ import { Loop } from '../cluster/loop.js';
 import { clusterPaths } from '../cluster/paths.js';
 import type { Scope } from '../cluster/scope.js';
 import { JOINING_ALLOWANCE } from '../cluster/sharding-service.js';
-import { Attempt } from '../execution/attempt.js';
 import type { Ticket } from '../execution/capacity.js';
 import { overdueAt } from '../execution/overdue.js';
 import { publishResult } from '../firing/results.js';
 import type { ListenerService } from '../listener/listener-service.js';
-import { SessionEndedError } from '../registry/registry.js';
-import type { Cancel } from '../support/clock.js';
-import { deferred } from '../support/waiting.js';
-import { decide, type Decision, isCancelled, replacedAt, type Snapshot, stillStands } from './decide.js';
-import type { ShardOutcome } from './outcome.js';
+import { Claimant, momentOf } from './claimant.js';
+import { decide, type Decision, type Snapshot } from './decide.js';
 import { RecordStore } from './record-store.js';
-import { describeRun, type Run, type ShardName, type ShardRecord, type Slot } from './record.js';
+import type { ShardName, ShardRecord, Slot } from './record.js';
 import { RequestCursor } from './request-cursor.js';
-import { CARRIED_OUTCOMES, claim, type Ending, type Moment, pass, settle } from './transitions.js';
+import { CARRIED_OUTCOMES, type Ending, pass, settle } from './transitions.js';
 
 const LEAST_LATENESS = 60_000;
 const LEASE_RETRY = 100;
@@ -37,8 +33,7 @@ export class ShardLoop {
   private readonly loop: Loop;
   private readonly store: RecordStore;
   private readonly requests: RequestCursor;
-  private attempt?: Attempt;
-  private cancelReplacement?: Cancel;
+  private readonly claimant: Claimant;
   private ticket?: Ticket;
   private waited = false;
   /** Whether others may have written the record since it was read. */
@@ -50,23 +45,22 @@ export class ShardLoop {
   /** Set while this instance is out of service and no other has been given the shard. */
   private unattended = false;
   private unattendedUntil = 0;
-  /** Checkpoints and the release of a claim go one at a time. */
-  private claimWrites: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly job: LiveJob,
     private readonly item: number,
-    private readonly listeners: ListenerService,
+    listeners: ListenerService,
   ) {
     this.scope = job.host.scope;
     this.name = { jobName: job.name, incarnation: job.stored.plan.incarnation, item };
     this.loop = new Loop(this.scope, () => this.step(), job.name);
     this.store = new RecordStore(job.host, this.name, job.stored.paths.record(item), () => this.jobStands());
     this.requests = new RequestCursor(job, item);
+    this.claimant = new Claimant(job, this.name, this.store, listeners);
   }
 
   wake(): void {
-    if (this.attempt) this.review(this.attempt);
+    this.claimant.review();
     this.loop.wake();
   }
 
@@ -82,8 +76,7 @@ export class ShardLoop {
 
   stop(): void {
     this.loop.stop();
-    this.attempt?.abort('lease-lost');
-    if (!this.attempt) this.returnTicket();
+    if (!this.claimant.abort()) this.returnTicket();
   }
 
   private async step(): Promise<void> {
@@ -175,7 +168,7 @@ export class ShardLoop {
         return 'again';
       });
     }
-    return this.record(pass(record, decision, this.moment()));
+    return this.record(pass(record, decision, momentOf(this.job, this.name)));
   }
 
   private async load(): Promise<Next> {
@@ -223,7 +216,7 @@ export class ShardLoop {
       const known = job.memory.unsettled.get(item);
       job.memory.unsettled.delete(item);
       const ending: Ending = known?.owner === owner && known.token === token ? known.ending : { kind: 'died' };
-      const settled = settle(record, run, ending, this.moment(), scope.random());
+      const settled = settle(record, run, ending, momentOf(this.job, this.name), scope.random());
       if (ending.kind !== 'unstarted') return this.record(settled);
       await this.store.write(settled);
       return 'again';
@@ -249,104 +242,9 @@ export class ShardLoop {
   }
 
   private async start(record: ShardRecord, slot: Slot): Promise<Next> {
-    const { job, item } = this;
-    const claimed = claim(record, slot, this.moment());
-    const { run, token } = claimed;
-    const attempt = new Attempt(job, describeRun(this.name, run, token), run, (checkpoint) =>
-      this.saveCheckpoint(token, checkpoint),
-    );
-    const group = this.listeners.enter(slot, item);
-    let outcome: ShardOutcome | undefined;
-    const owner = this.scope.instanceId;
-    job.memory.unsettled.set(item, { owner, token, ending: { kind: 'unstarted' } });
-    try {
-      if (!(await (job.host.lastClaim = this.store.write(claimed)))) return 'again';
-      const current = job.planIsFresh || (await job.catchUp());
-      const { plan, timeline } = job.stored;
-      const stands =
-        current && job.owns(item) && (record.run !== undefined || stillStands({ plan, timeline, record, item }, slot));
-      job.memory.unsettled.delete(item);
-      const ending: Ending = stands ? await this.execute(attempt, group?.before()) : { kind: 'unstarted' };
-      job.memory.unsettled.set(item, { owner, token, ending });
-      this.returnTicket();
-      if (group) await group.hookClaimed;
-      // The outcome would queue behind the claims in flight anyway, and sent now it would take their processor time.
-      await job.host.lastClaim?.catch(() => undefined);
-      outcome = await this.release(attempt, ending);
-      job.memory.unsettled.delete(item);
-      if (!stands || ending.kind !== 'unstarted') return 'again';
-      this.loop.wakeBy(this.scope.now() + LEASE_RETRY);
-      return 'rest';
-    } finally {
-      if (job.gone) this.returnTicket();
-      group?.leave(item, outcome);
-    }
-  }
-
-  private async execute(attempt: Attempt, prepare: Promise<void> | undefined): Promise<Ending> {
-    const { job, item } = this;
-    const { takenFrom } = attempt.run;
-    if (takenFrom !== undefined)
-      this.scope.events.emit({ type: 'failed-over', jobName: job.name, shardingItem: item, from: takenFrom });
-    const unwound = deferred();
-    job.memory.unwinding.set(item, unwound.promise);
-    job.host.runs.add(attempt);
-    this.review((this.attempt = attempt));
-    const ending = await attempt.execute(prepare);
-    this.attempt = undefined;
-    this.cancelReplacement?.();
-    job.host.runs.delete(attempt);
-    job.memory.unwinding.delete(item);
-    unwound.resolve();
-    return ending;
-  }
-
-  /** Aborts the run if the plan, or the state of this instance, now says so. */
-  private review(attempt: Attempt): void {
-    const { job, item } = this;
-    const { plan, timeline } = job.stored;
-    if (isCancelled(plan, attempt.run.slot, item)) attempt.abort('cancelled');
-    if (plan.settings.resumable && job.draining) attempt.abort('shutdown');
-    this.cancelReplacement?.();
-    const time = replacedAt({ plan, timeline, item, keepsSchedule: job.host.keepsSchedule }, attempt.run);
-    this.cancelReplacement =
-      time === undefined ? undefined : this.scope.timers.at(time, () => attempt.abort('replaced'));
-  }
-
-  private async release(attempt: Attempt, ending: Ending): Promise<ShardOutcome | undefined> {
-    const chance = this.scope.random();
-    let outcome: ShardOutcome | undefined;
-    const released = await this.changeClaim(attempt.info.fencingToken, (record, run) => {
-      const settled = settle(record, run, ending, this.moment(), chance);
-      if (ending.kind !== 'unstarted') outcome = settled.outcomes.at(-1);
-      return settled;
-    });
-    // When the reply was lost and the next assignee has written since, only the record can tell who ended the claim.
-    const recorded = released ? outcome : this.store.record?.outcomes.find(({ id }) => id === attempt.info.id);
-    if (!outcome || (recorded && recorded.status !== outcome.status)) return undefined;
-    this.scope.events.emit({ type: 'run-finished', outcome, log: attempt.log });
-    return outcome;
-  }
-
-  private async saveCheckpoint(token: number, checkpoint: unknown): Promise<boolean> {
-    try {
-      return await this.changeClaim(token, (record, run) => ({ ...record, run: { ...run, checkpoint } }));
-    } catch (error) {
-      if (error instanceof SessionEndedError) return false;
-      throw error;
-    }
-  }
-
-  /** Changes the record for as long as it holds this claim. False when it does not. */
-  private changeClaim(token: number, change: (record: ShardRecord, run: Run) => ShardRecord): Promise<boolean> {
-    const write = async (): Promise<boolean> => {
-      for (;;) {
-        const record = this.store.record ?? (await this.store.load());
-        if (record?.token !== token || record.run?.owner !== this.scope.instanceId) return false;
-        if (await this.store.write(change(record, record.run))) return true;
-      }
-    };
-    return (this.claimWrites = this.claimWrites.then(write, write));
+    if ((await this.claimant.serve(record, slot, () => this.returnTicket())) !== 'no-lease') return 'again';
+    this.loop.wakeBy(this.scope.now() + LEASE_RETRY);
+    return 'rest';
   }
 
   private returnTicket(): void {
@@ -357,17 +255,5 @@ export class ShardLoop {
 
   private async jobStands(): Promise<boolean> {
     return (await this.job.catchUp()) && !this.job.stored.plan.removed;
-  }
-
-  private moment(): Moment {
-    const { scope, job } = this;
-    return {
-      shard: this.name,
-      plan: job.stored.plan,
-      instanceId: scope.instanceId,
-      now: scope.now(),
-      serverTime: scope.session.serverTime(),
-      isPending: (id) => job.host.journal?.isPending(id) ?? false,
-    };
   }
 }
