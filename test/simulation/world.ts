@@ -142,7 +142,8 @@ export class World {
   }
 
   private observe(path: string, data: string) {
-    if (this.verbose) this.tell(`    ${path} = ${data}`);
+    // The usage figures are the real process's, and decide nothing.
+    if (this.verbose && !path.startsWith('/_cluster/usage/')) this.tell(`    ${path} = ${data}`);
     if (path === '/parent/plan' && data.includes('"dependents":["child"]')) this.linkedAt ??= this.clock.now();
     let outcome: ShardOutcome | undefined;
     if (/\/shards\/\d+$/.test(path)) outcome = JSON.parse(data).outcomes.at(-1);
