@@ -26,10 +26,21 @@ async function untilJob(client: Application, jobName: string, what: string, hold
   });
 }
 
+/** The faults can leave minutes of triggers queued. Only a queue that stops shrinking is stuck. */
+async function workOffTriggers(client: Application, jobName: string): Promise<void> {
+  for (let left = Infinity; left > 0;) {
+    const before = left;
+    const fewer = async () =>
+      (left = (await client.call('queued', jobName).catch(unlessUnavailable))?.length ?? before) < before;
+    await until(`${jobName} to serve one of its ${before} triggers`, fewer, 200);
+  }
+}
+
 /** Waits until every shard is back at work, and then until nothing runs. Resolves to the reasons why not. */
 async function windDown({ client }: Scene, jobNames: string[], to: number): Promise<string[]> {
   const results = await Promise.allSettled(
     jobNames.map(async (jobName) => {
+      await workOffTriggers(client, jobName);
       const recovered = new Set<number>();
       await untilJob(client, jobName, 'return to work', ({ shards, layoutChanging }) => {
         for (const { item, run, lastOutcome } of shards) {
@@ -39,8 +50,7 @@ async function windDown({ client }: Scene, jobNames: string[], to: number): Prom
         return !layoutChanging && shards.every(({ item }) => recovered.has(item));
       });
       await until(`${jobName} to pause`, () => client.call('pause', jobName).then(() => true, unlessUnavailable));
-      const served = async () => (await client.call('queued', jobName).catch(unlessUnavailable))?.length === 0;
-      await until(`${jobName} to serve its triggers`, served, 200);
+      await workOffTriggers(client, jobName);
       await untilJob(client, jobName, 'come to rest', ({ shards }) =>
         shards.every(({ state, lastOutcome }) => state === 'idle' && lastOutcome?.reason === 'paused'),
       );
