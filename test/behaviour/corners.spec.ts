@@ -69,6 +69,22 @@ describe('a backlog that waits for capacity', () => {
   });
 });
 
+describe('a shard that is never idle', () => {
+  const cases = [
+    ['each run is replaced', { misfire: 'replace' }, 15, 12],
+    ['each run ends just as the next is due', {}, 10, 85],
+  ] as const;
+  for (const [cause, options, seconds, longestWait] of cases) {
+    scenario(`still serves a trigger when ${cause}`, async (cluster) => {
+      await cluster.add(job('sync', { cron, ...options }, cluster.takes(seconds)));
+      await cluster.to(12);
+      await cluster.operations.trigger('sync');
+      await cluster.advance(longestWait);
+      expect(cluster.runs().filter(({ context }) => context.source === 'MANUAL')).toHaveLength(1);
+    });
+  }
+});
+
 scenario('a fixed delay that was paused with no instance alive does not run at boot', async (cluster) => {
   const poll = job('poll', { fixedDelayMilliseconds: 10_000 });
   const first = await cluster.add(poll);

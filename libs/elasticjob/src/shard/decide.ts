@@ -36,14 +36,22 @@ export function decide(snapshot: Snapshot): Decision {
   if (record.run) return decideNextAttempt(snapshot, record.run);
   const scheduled = decideScheduled(snapshot);
   if (!request) return scheduled;
-  // Fire times go first. But a job that never catches up would starve its requests, so then they take turns.
-  const lastWasRequest = (): boolean => ['MANUAL', 'DEPENDENCY'].includes(record.outcomes.at(-1)?.source ?? '');
-  const catchingUp =
-    scheduled.action !== 'wait' &&
-    (scheduled.slot.source === 'MISFIRE' || (record.waitedUntil !== undefined && request.time < scheduled.slot.dueAt));
-  return scheduled.action === 'wait' || (catchingUp && !lastWasRequest())
+  return scheduled.action === 'wait' || goesFirst(snapshot, request, scheduled.slot)
     ? decideRequest(snapshot, request)
     : scheduled;
+}
+
+/** Fire times go before requests. But a shard that is never idle would starve them, so then the two take turns. */
+function goesFirst(snapshot: Snapshot, request: Request, scheduled: Slot): boolean {
+  const { plan, record } = snapshot;
+  const last = record.outcomes.at(-1);
+  if (last?.source === 'MANUAL' || last?.source === 'DEPENDENCY') return false;
+  return (
+    scheduled.source === 'MISFIRE' ||
+    (plan.settings.misfire === 'replace' && last?.status === 'cancelled') ||
+    (record.waitedUntil !== undefined && request.time < scheduled.dueAt) ||
+    isBacklog(snapshot, request.time)
+  );
 }
 
 export function isCancelled(plan: Plan, slot: Slot, item: number): boolean {
@@ -120,7 +128,7 @@ function decideRequest(snapshot: Snapshot, request: NonNullable<Snapshot['reques
   return { action: 'start', slot };
 }
 
-/** Whether a slot is long past, though a wait for capacity may keep it from counting as misfired. */
+/** Whether something has been due for long, though it may not count as misfired. */
 function isBacklog({ now, lateness }: Snapshot, dueAt: number): boolean {
   return now - dueAt > lateness;
 }
