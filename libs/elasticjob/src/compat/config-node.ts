@@ -3,6 +3,7 @@ import { Document, isMap, parseDocument, Scalar } from 'yaml';
 import { z } from 'zod';
 import { staysLocal } from '../config/local-props.js';
 import { sameJson } from '../support/same-json.js';
+import { unicodeEscape } from '../support/unicode-escape.js';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const optionalText = scalar.nullish().transform((value) => value || undefined);
@@ -85,5 +86,5 @@ export function encodeConfig(values: Partial<JavaConfig>, over?: string): string
   }
   return document
     .toString({ lineWidth: 0, doubleQuotedAsJSON: true, directives: false })
-    .replace(UNPRINTABLE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    .replace(UNPRINTABLE, unicodeEscape);
 }

@@ -5,7 +5,7 @@ import { itemsWithResult, markFiring, publishResult } from '../firing/results.js
 import type { Session } from '../registry/registry.js';
 import type { ShardOutcome } from '../shard/outcome.js';
 import { fenceRecord, peekRecord, type ShardRecord } from '../shard/record.js';
-import { passOutcome } from '../shard/transitions.js';
+import { CANCEL_REASONS, passOutcome } from '../shard/transitions.js';
 import { allItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
 import type { OperationContext } from './operation-context.js';
@@ -99,7 +99,7 @@ export async function cancelRequest(
     const passed = {
       slot: requestSlot(request, layout),
       status: 'cancelled',
-      reason: 'cancelled by an operator',
+      reason: CANCEL_REASONS.cancelled,
     } as const;
     const moment = { shard: { jobName, incarnation: plan.incarnation, item }, instanceId: '', now: context.now() };
     const outcome = passOutcome(passed, moment);

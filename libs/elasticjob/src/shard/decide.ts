@@ -3,7 +3,7 @@ import type { Plan } from '../cluster/plan.js';
 import type { FireTimes, Timeline } from '../cluster/timeline.js';
 import { type Request, requestSlot, scheduledFiringId } from '../firing/request.js';
 import { cursorOf, isScheduled, type Run, type ShardRecord, type Slot } from './record.js';
-import type { Pass } from './transitions.js';
+import { CANCEL_REASONS, type Pass } from './transitions.js';
 
 export interface Snapshot {
   readonly plan: Plan;
@@ -95,8 +95,8 @@ function decideNextAttempt(snapshot: Snapshot, run: Run): Decision {
   const { slot, notBefore = now } = run;
   const end = (status: Pass['status'], reason: string): Decision => ({ action: 'pass', slot, status, reason });
   const replaced = replacedAt(snapshot, run) ?? Infinity;
-  if (isCancelled(plan, slot, item)) return end('cancelled', 'cancelled by an operator');
-  if (replaced <= now) return end('cancelled', 'replaced by the next firing');
+  if (isCancelled(plan, slot, item)) return end('cancelled', CANCEL_REASONS.cancelled);
+  if (replaced <= now) return end('cancelled', CANCEL_REASONS.replaced);
   if (run.startedAt <= snapshot.forgottenUntil) return end('skipped', RESTORED);
   if (isForAnother(snapshot)) return end('skipped', MEMBER_LEFT);
 
@@ -120,7 +120,7 @@ function decideRequest(snapshot: Snapshot, request: NonNullable<Snapshot['reques
   const { plan, item } = snapshot;
   const slot = requestSlot(request, plan.layout);
   const skip = (reason: string): Decision => ({ action: 'pass', slot, status: 'skipped', reason });
-  if (request.cancelled) return { action: 'pass', slot, status: 'cancelled', reason: 'cancelled by an operator' };
+  if (request.cancelled) return { action: 'pass', slot, status: 'cancelled', reason: CANCEL_REASONS.cancelled };
   if (request.skip !== undefined) return skip(request.skip);
   if (request.time <= snapshot.forgottenUntil) return skip(RESTORED);
   if (isForAnother(snapshot)) return skip(MEMBER_LEFT);

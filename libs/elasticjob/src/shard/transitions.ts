@@ -97,12 +97,17 @@ function backoff(
   );
 }
 
+export const CANCEL_REASONS = {
+  cancelled: 'cancelled by an operator',
+  replaced: 'replaced by the next firing',
+} as const;
+
 const VERDICTS: Record<Exclude<Ending['kind'], 'unstarted'>, { status: OutcomeStatus; reason?: string }> = {
   succeeded: { status: 'succeeded' },
   failed: { status: 'failed' },
   timeout: { status: 'timed-out' },
-  cancelled: { status: 'cancelled', reason: 'cancelled by an operator' },
-  replaced: { status: 'cancelled', reason: 'replaced by the next firing' },
+  cancelled: { status: 'cancelled', reason: CANCEL_REASONS.cancelled },
+  replaced: { status: 'cancelled', reason: CANCEL_REASONS.replaced },
   shutdown: { status: 'lost', reason: 'its instance stopped before it finished' },
   'lease-lost': { status: 'lost', reason: 'its instance lost the registry' },
   died: { status: 'lost', reason: 'its instance died' },
