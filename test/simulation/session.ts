@@ -8,7 +8,7 @@ import {
   type SessionEvent,
   type Watcher,
 } from '../../libs/elasticjob/src/registry/registry.js';
-import { WatchTable } from '../../libs/elasticjob/src/registry/watch-table.js';
+import { type WatchKind, WatchTable } from '../../libs/elasticjob/src/registry/watch-table.js';
 import type { Cancel } from '../../libs/elasticjob/src/support/clock.js';
 import type { Ensemble, Follower } from './ensemble.js';
 import type { Machine } from './machine.js';
@@ -75,19 +75,32 @@ export class SimulatedSession implements Session {
     this.follower.catchUp();
   }
 
-  get(path: string, watcher?: Watcher) {
-    return this.call(
-      false,
-      () => (this.watches.add('data', path, watcher), this.follower.store.get(path, this.client)),
-    );
+  get(path: string, watcher?: Watcher, presumed = false) {
+    return this.read('data', path, watcher, presumed, () => this.follower.store.get(path, this.client));
   }
 
   async exists(path: string, watcher?: Watcher) {
     return (await this.get(path, watcher))?.stat;
   }
 
-  children(path: string, watcher?: Watcher) {
-    return this.call(false, () => (this.watches.add('children', path, watcher), this.follower.store.children(path)));
+  children(path: string, watcher?: Watcher, presumed = false) {
+    return this.read('children', path, watcher, presumed, () => this.follower.store.children(path));
+  }
+
+  private async read<Value>(
+    kind: WatchKind,
+    path: string,
+    watcher: Watcher | undefined,
+    presumed: boolean,
+    look: () => Value,
+  ) {
+    const value = await this.call(false, () => {
+      const found = look();
+      if (found || !presumed) this.watches.add(kind, path, watcher);
+      return found;
+    });
+    if (!value && presumed) watcher?.();
+    return value;
   }
 
   create(path: string, data: string, mode: CreateMode) {

@@ -48,7 +48,7 @@ export function decodeNodeData(data: string | undefined): NodeData | undefined {
 }
 
 async function readNode(session: Session, id: string, watcher?: Watcher): Promise<ClusterNode | undefined> {
-  const node = await session.get(clusterPaths.node(id), watcher);
+  const node = await session.get(clusterPaths.node(id), watcher, true);
   const data = decodeNodeData(node?.data);
   if (!node || !data) return undefined;
   const { serverIp, weight, zone, labels } = data;

@@ -81,7 +81,7 @@ export class Leader {
   private async step(): Promise<void> {
     const { job } = this;
     const { scope } = job.host;
-    const members = this.tools.members();
+    let members = this.tools.members();
     if (!job.planIsFresh || !members) return;
     const { stored } = job;
     if (stored.plan.removed) {
@@ -97,7 +97,10 @@ export class Leader {
       this.parents.update();
       plan = await this.layoutChange.advance(stored);
     }
-    plan = { ...this.sharding.reassign(plan, members), memberCount: members.length };
+    // Instances that start together have often joined meanwhile, which saves a write for each.
+    const latest = this.tools.members();
+    if (latest?.[0]?.id === scope.instanceId) members = latest;
+    plan = { ...this.sharding.reassign(plan, members), memberCount: members.length, typeName: job.code.typeName };
     this.loop.wakeBy(this.sharding.wakeTime());
     if (sameJson(plan, stored.plan)) return this.tools.onSettled();
     // Whether or not this write wins, a plan changes and wakes this loop. Only a write that never arrived does not.
@@ -109,9 +112,9 @@ export class Leader {
   }
 
   private withDeclaration(plan: Plan): Plan {
-    const { typeName, onceListeners = [] } = this.job.code;
+    const { onceListeners = [] } = this.job.code;
     const { declaration } = this.tools;
-    const described = { ...plan, typeName, hooked: onceListeners.length > 0 };
+    const described = { ...plan, hooked: onceListeners.length > 0 };
     if (!declaration) return described;
     const settings = mergeDeclaration(this.job.name, plan, declaration, (message) =>
       this.job.host.logger.warn(message),

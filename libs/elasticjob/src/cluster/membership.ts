@@ -1,4 +1,5 @@
 import { createNode, removeNode } from '../registry/nodes.js';
+import type { Watcher } from '../registry/registry.js';
 import { Loop, Watched } from './loop.js';
 import { jobPaths } from './paths.js';
 import type { Scope } from './scope.js';
@@ -37,12 +38,13 @@ export class Membership {
       this.loop.wake();
       owner.membersChanged();
     };
-    this.ids = new Watched(
-      scope,
-      async (watcher) => (await scope.session.children(parent, watcher)) ?? [],
-      changed,
-      jobName,
-    );
+    let presumed = true;
+    const read = async (watcher: Watcher): Promise<string[]> => {
+      const ids = await scope.session.children(parent, watcher, presumed);
+      presumed = ids !== undefined;
+      return ids ?? [];
+    };
+    this.ids = new Watched(scope, read, changed, jobName);
   }
 
   get present(): boolean {

@@ -25,8 +25,13 @@ export interface StoredPlan {
 export type PlanReading =
   StoredPlan | { readonly plan?: undefined; readonly fault: Unreadable | 'absent'; readonly stat?: Stat };
 
-export async function readPlan(session: Session, jobName: string, watcher?: Watcher): Promise<PlanReading> {
-  const node = await session.get(jobPaths.plan(jobName), watcher);
+export async function readPlan(
+  session: Session,
+  jobName: string,
+  watcher?: Watcher,
+  presumed?: boolean,
+): Promise<PlanReading> {
+  const node = await session.get(jobPaths.plan(jobName), watcher, presumed);
   if (!node) return { fault: 'absent' };
   const { stat } = node;
   const plan = decodePlan(node);

@@ -51,17 +51,19 @@ const layoutSchema = z.object({
 
 export type Layout = z.infer<typeof layoutSchema>;
 
-const settingsShape = z.looseObject({
-  shardingTotalCount: z.int().positive(),
-  shardingItemParameters: z.record(z.string(), z.string()),
-  jitterMilliseconds: z.number(),
-  pausePeriods: z.array(z.unknown()),
-  props: z.record(z.string(), z.string()),
-  placement: z.looseObject({}),
-  shardPlacements: z.array(z.looseObject({ items })),
-  retry: z.looseObject({ attempts: z.number(), backoffMilliseconds: z.number() }),
-  dependsOn: z.array(z.string()),
-});
+const settingsShape = z.compile(
+  z.looseObject({
+    shardingTotalCount: z.int().positive(),
+    shardingItemParameters: z.record(z.string(), z.string()),
+    jitterMilliseconds: z.number(),
+    pausePeriods: z.array(z.unknown()),
+    props: z.record(z.string(), z.string()),
+    placement: z.looseObject({}),
+    shardPlacements: z.array(z.looseObject({ items })),
+    retry: z.looseObject({ attempts: z.number(), backoffMilliseconds: z.number() }),
+    dependsOn: z.array(z.string()),
+  }),
+);
 const settingsSchema = z.custom<JobSettings>((value) => settingsShape.safeParse(value).success);
 
 const planSchema = z.object({

@@ -46,10 +46,12 @@ interface JavaSpell {
   saidWaiting?: boolean;
 }
 
+type Traces = readonly [firstOwner?: RegistryNode, config?: Stat];
+
 export class Handover {
   phase: Phase = 'looking';
   private readonly loop: Loop;
-  private traces?: readonly [firstOwner: RegistryNode | undefined, config: Stat | undefined];
+  private traces?: Traces;
   private spell?: JavaSpell;
 
   constructor(
@@ -60,7 +62,6 @@ export class Handover {
     private readonly owner: HandoverOwner,
   ) {
     this.loop = new Loop(scope, () => this.step(), jobName);
-    this.loop.wake();
   }
 
   /** Called before any shard acts on a new list of instances. */
@@ -84,11 +85,9 @@ export class Handover {
   }
 
   private async step(): Promise<void> {
-    const { session } = this.scope;
-    this.traces ??= await Promise.all([
-      session.get(this.paths.shard(0, 'instance')),
-      session.exists(this.paths.config),
-    ]);
+    const plan = this.owner.current()?.stored.plan;
+    if (!plan) return;
+    this.traces ??= await this.readTraces(plan);
     const job = this.owner.current();
     if (!job || this.phase === 'running') return;
     if (!this.spell) {
@@ -101,6 +100,14 @@ export class Handover {
     }
     if (this.spell.leftAt === undefined) await this.standBy(job, this.spell);
     else await this.takeOver(job, this.spell, this.spell.leftAt);
+  }
+
+  /** Until the mirror has shown a job, its config can only be Java's, and without one Java has not been here. */
+  private async readTraces(plan: Plan): Promise<Traces> {
+    const { session } = this.scope;
+    const { shown } = bridgeStateOf(plan);
+    const config = shown ? undefined : await session.exists(this.paths.config);
+    return shown || config ? [await session.get(this.paths.shard(0, 'instance')), config] : [];
   }
 
   private async standBy(job: LiveJob, spell: JavaSpell): Promise<void> {

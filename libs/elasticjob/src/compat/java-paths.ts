@@ -50,6 +50,11 @@ export class JavaPaths {
     return `${this.root}/sharding`;
   }
 
+  /** Those that every job has, parents first. */
+  get folders(): string[] {
+    return [`${this.root}/leader`, `${this.root}/leader/election`, this.servers, this.sharding];
+  }
+
   get trigger(): string {
     return `${this.root}/trigger`;
   }

@@ -2,7 +2,7 @@ import type { LiveJob } from '../cluster/live-job.js';
 import { Loop } from '../cluster/loop.js';
 import type { Scope } from '../cluster/scope.js';
 import { storeRequest } from '../firing/request.js';
-import { removeNode, removeTree } from '../registry/nodes.js';
+import { readIfPresent, removeNode, removeTree } from '../registry/nodes.js';
 import type { Stat } from '../registry/registry.js';
 import { derivedId } from '../support/ids.js';
 import { LIMITS } from '../support/limits.js';
@@ -18,7 +18,7 @@ const KEPT_FOR = 10_000;
  */
 export class JavaTriggers {
   private readonly loop: Loop;
-  /** Whether a watch stands that will tell of the next trigger. */
+  /** Whether a watch stands, or is being set, that will tell of the next trigger. */
   private watching = false;
   private looked = false;
 
@@ -45,10 +45,14 @@ export class JavaTriggers {
     const { session } = scope;
     this.watching = false;
     if (!this.leading()) return;
+    const { wake } = this.loop;
     const read = (): Promise<[string[] | undefined, Stat | undefined]> =>
-      Promise.all([session.children(paths.trigger, this.loop.wake), session.exists(paths.trigger)]);
+      Promise.all([session.children(paths.trigger, wake), session.exists(paths.trigger)]);
     // Only the first look, which every job takes at boot, waits its turn: the next trigger wipes out this one.
-    const [addressees = [], parent] = await (this.looked ? read() : this.lane.run(read));
+    const look = this.looked ? read() : this.lane.run(() => readIfPresent(session, paths.trigger, wake, read));
+    this.watching = true;
+    const [addressees = [], parent] = (await look) ?? [];
+    this.watching = false;
     this.looked = true;
     const job = this.leading();
     if (!job) return;

@@ -11,7 +11,7 @@ it('keeps few requests in flight, and goes on after one fails', async () => {
     if (index === 3) throw new Error('refused');
   };
   const results = await Promise.allSettled(Array.from({ length: 100 }, (_, index) => lane.run(() => request(index))));
-  expect([most, results.filter(({ status }) => status === 'fulfilled').length]).toEqual([8, 99]);
+  expect([most, results.filter(({ status }) => status === 'fulfilled').length]).toEqual([16, 99]);
 });
 
 it('gives each job a millisecond of its own, also after the clock was set back', () => {

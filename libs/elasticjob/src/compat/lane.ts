@@ -1,16 +1,20 @@
-const WIDTH = 8;
+import { Fifo } from '../support/fifo.js';
+
+const WIDTH = 16;
 const LONGEST_WAIT = 30_000;
 
-/** Keeps few requests in flight, however many jobs and shards are mirrored, so that a claim never queues behind them. */
+/**
+ * Keeps few requests in flight, however many jobs and shards are mirrored, so that a claim never queues behind them.
+ * Requests start in the order in which they came, so a parent is created before its child.
+ */
 export class Lane {
-  private readonly tails: Promise<unknown>[];
-  private next = 0;
-
+  private readonly waiting = new Fifo<() => void>();
+  private free = 0;
   private lastTurn = -Infinity;
 
   /** No request starts before `opened`. */
   constructor(opened: Promise<unknown> = Promise.resolve()) {
-    this.tails = new Array<Promise<unknown>>(WIDTH).fill(opened);
+    void opened.then(() => this.release(WIDTH));
   }
 
   /** A millisecond of its own, from this time on. Thousands of jobs that woke together would block the event loop. */
@@ -20,10 +24,19 @@ export class Lane {
     return (this.lastTurn = Math.max(time, last + 1));
   }
 
-  run<Result>(request: () => Promise<Result>): Promise<Result> {
-    const result = this.tails[this.next]!.then(request);
-    this.tails[this.next] = result.catch(() => undefined);
-    this.next = (this.next + 1) % WIDTH;
-    return result;
+  async run<Result>(request: () => Promise<Result>): Promise<Result> {
+    await new Promise<void>((resolve) => {
+      this.waiting.push(resolve);
+      this.release(0);
+    });
+    try {
+      return await request();
+    } finally {
+      this.release(1);
+    }
+  }
+
+  private release(places: number): void {
+    for (this.free += places; this.free > 0 && this.waiting.peek(); this.free--) this.waiting.shift()!();
   }
 }

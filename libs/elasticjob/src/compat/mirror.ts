@@ -53,7 +53,12 @@ export class Mirror {
     private readonly source: MirrorSource,
   ) {
     this.loop = new Loop(scope, () => this.step(), jobName);
-    this.cache = new NodeCache(scope.session, lane, () => this.soon());
+    this.cache = new NodeCache(
+      scope.session,
+      lane,
+      () => this.soon(),
+      (path) => this.probablyExists(path),
+    );
   }
 
   soon(): void {
@@ -96,11 +101,18 @@ export class Mirror {
       return;
     }
 
+    // Sent first, which spares each node below them a refused create.
+    if (!tree.configNode) for (const folder of this.paths.folders) this.put(folder, undefined, '');
     this.showLeader(leader);
     this.showConfig(job, tree, config);
     this.showServers(plan, tree, wanted, servers);
     this.showShards(plan, tree, wanted);
     await Promise.all(this.writes.splice(0));
+  }
+
+  private probablyExists(path: string): boolean {
+    const shown = this.source.leading()?.stored.plan.bridge?.shown !== undefined;
+    return shown && path !== this.paths.leader && !path.endsWith('/disabled');
   }
 
   private announce(job: LiveJob, before: Plan, after: Plan, refusals: readonly string[]): void {

@@ -1,3 +1,4 @@
+import { readIfPresent } from '../registry/nodes.js';
 import type { RegistryNode, Session, Watcher } from '../registry/registry.js';
 import type { Lane } from './lane.js';
 
@@ -13,20 +14,24 @@ export class NodeCache implements NodeReader {
   changes = 0;
   private readonly nodes = new Map<string, Promise<RegistryNode | undefined>>();
   private readonly watchers = new Set<Watcher>();
+  /** The paths that have changed, until they are read again. */
+  private readonly outdated = new Set<string>();
   private readonly lists = new Map<string, Promise<string[] | undefined>>();
 
   constructor(
     private readonly session: Session,
     private readonly lane: Lane,
     private readonly onChange: () => void,
+    /** A guess that saves a request on the first read. */
+    private readonly probablyExists: (path: string) => boolean,
   ) {}
 
   get(path: string): Promise<RegistryNode | undefined> {
-    return this.nodes.get(path) ?? this.load(this.nodes, path, (watcher) => this.session.get(path, watcher));
+    return this.nodes.get(path) ?? this.load(this.nodes, path, (...how) => this.session.get(path, ...how));
   }
 
   children(path: string): Promise<string[] | undefined> {
-    return this.lists.get(path) ?? this.load(this.lists, path, (watcher) => this.session.children(path, watcher));
+    return this.lists.get(path) ?? this.load(this.lists, path, (...how) => this.session.children(path, ...how));
   }
 
   stop(): void {
@@ -34,18 +39,25 @@ export class NodeCache implements NodeReader {
   }
 
   private load<Value>(
-    entries: Map<string, Promise<Value>>,
+    entries: Map<string, Promise<Value | undefined>>,
     path: string,
-    read: (watcher: Watcher) => Promise<Value>,
-  ): Promise<Value> {
+    read: (watcher: Watcher, presumed: boolean) => Promise<Value | undefined>,
+  ): Promise<Value | undefined> {
     const changed: Watcher = (): void => {
-      this.watchers.delete(changed);
+      if (!this.watchers.delete(changed)) return;
+      changed.spent = true;
       entries.delete(path);
+      this.outdated.add(path);
       this.changes++;
       this.onChange();
     };
     this.watchers.add(changed);
-    const value = this.lane.run(() => read(changed));
+    const isFirst = !this.outdated.delete(path);
+    const value = this.lane.run(() =>
+      isFirst && !this.probablyExists(path)
+        ? readIfPresent(this.session, path, changed, () => read(changed, true))
+        : read(changed, isFirst),
+    );
     entries.set(path, value);
     value.catch(() => entries.delete(path));
     return value;

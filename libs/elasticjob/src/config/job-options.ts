@@ -7,7 +7,7 @@ import type { JobSettings, Placement, RetrySettings } from './job-settings.js';
 import { staysLocal } from './local-props.js';
 import { mergeJobOptions, SCHEDULE_KEYS } from './merge-options.js';
 import { parseOptions, refusal, type Subject } from './parse-options.js';
-import { canonicalJson, squash } from './plain-values.js';
+import { canonicalJson, isPlainObject, squash } from './plain-values.js';
 
 export { checkJobName };
 
@@ -125,7 +125,7 @@ export interface ResolvedJob {
 }
 
 export function defaultJobSettings(): JobSettings {
-  return canonicalJson({
+  return {
     jitterMilliseconds: 0,
     pausePeriods: [],
     disabled: false,
@@ -148,14 +148,15 @@ export function defaultJobSettings(): JobSettings {
     monitorExecution: true,
     reconcileIntervalMinutes: 10,
     maxTimeDiffSeconds: -1,
-  });
+  };
 }
 
 /** Merges a job's layers of options, later ones winning. Throws INVALID_CONFIGURATION. */
 export function resolveJob(name: string, ...layers: (JobOptions | undefined)[]): ResolvedJob {
   checkJobName(name, 'INVALID_CONFIGURATION');
   const subject: Subject = { job: name, code: 'INVALID_CONFIGURATION' };
-  const parsed = layers.map((layer) => parseOptions(jobOptionsSchema, layer ?? {}, subject));
+  const given = layers.filter((layer) => !isPlainObject(layer ?? {}) || Object.keys(layer ?? {}).length > 0);
+  const parsed = given.map((layer) => parseOptions(jobOptionsSchema, layer, subject));
   const options = parsed.reduce<ParsedJobOptions>(mergeJobOptions, {});
   const { strategy, isolation, elasticJobClass, elasticJobType } = options;
   if (elasticJobClass && elasticJobType) {

@@ -18,9 +18,15 @@ export function formsOf(schema: Schema): Schema[] {
   return 'innerType' in def ? formsOf(def.innerType) : [schema];
 }
 
+/** Asked for several times for each job. */
+const knownOptions = new WeakMap<Schema, ReadonlyMap<string, Schema>>();
+
 /** The options of every object that a schema accepts. */
-export function optionsOf(schema: Schema): Map<string, Schema> {
+export function optionsOf(schema: Schema): ReadonlyMap<string, Schema> {
+  const known = knownOptions.get(schema);
+  if (known) return known;
   const options = new Map<string, Schema>();
+  knownOptions.set(schema, options);
   for (const form of formsOf(schema)) {
     if (!(form instanceof z.ZodObject)) continue;
     for (const [key, option] of Object.entries<Schema>(form.shape)) {

@@ -59,6 +59,7 @@ export class Attempt implements LocalRun, ContextPorts, RunControl {
   /** Never rejects. Resolves only once the handler has returned, aborted or not. */
   async execute(prepare: Promise<void> | undefined): Promise<Ending> {
     const { scope } = this.job.host;
+    const began = scope.now();
     if (prepare && !this.aborted) await Promise.race([prepare, (this.interrupted = deferred()).promise]);
     const early = this.aborted?.kind;
     if (early === 'cancelled' || early === 'replaced') return { kind: early };
@@ -73,11 +74,11 @@ export class Attempt implements LocalRun, ContextPorts, RunControl {
     try {
       scope.events.emit({ type: 'run-started', run: this.info });
       await this.job.handler(this.createContext(), this);
-      ending = { kind: this.heededAbort() ?? 'succeeded', at: scope.now() };
+      ending = { kind: this.heededAbort() ?? 'succeeded', began, at: scope.now() };
     } catch (thrown) {
       const [kind, error, at] = [this.heededAbort(), describeError(thrown), scope.now()];
       const retryable = (thrown as { retryable?: unknown } | undefined)?.retryable !== false;
-      ending = kind ? { kind, error, at } : { kind: 'failed', retryable, error, at };
+      ending = kind ? { kind, error, began, at } : { kind: 'failed', retryable, error, began, at };
     }
     cancelTimeout?.();
     this.phase = 'over';

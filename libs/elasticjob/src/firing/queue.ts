@@ -12,6 +12,8 @@ export interface Queue {
   readonly unreadable: ReadonlyMap<string, Unreadable>;
 }
 
+export const EMPTY_QUEUE: Queue = { requests: new Map(), scheduled: new Map(), unreadable: new Map() };
+
 /** A request never changes, so those in `known` are not read again. */
 export async function readQueue(session: Session, paths: StatePaths, known?: Queue, watcher?: Watcher): Promise<Queue> {
   const requests: Request[] = [];

@@ -1,11 +1,12 @@
 import type { Observable } from 'rxjs';
 import { changeNodeData, withJobStopped } from '../cluster/own-node.js';
-import { readPlan, type StoredPlan } from '../cluster/plan-store.js';
+import { type PlanReading, readPlan, type StoredPlan, usablePlan } from '../cluster/plan-store.js';
 import { jobNameProblem, nodeNameProblem } from '../config/job-name.js';
 import { applyJobEdit, checkJobName, type JobEdit } from '../config/job-options.js';
 import type { JobSettings } from '../config/job-settings.js';
 import type { HistoryQuery, HistoryReader, HistoryRow, Page } from '../history/history.js';
 import type { ElasticJobEvent } from '../listener/events.js';
+import type { Session } from '../registry/registry.js';
 import type { Connection } from '../runtime/connection.js';
 import type { EngineOptions } from '../runtime/engine-options.js';
 import type { ShardOutcome } from '../shard/outcome.js';
@@ -25,7 +26,7 @@ import {
   type TriggerOptions,
 } from './job-operations.js';
 import { removeJavaJob, setJavaPaused, triggerJavaJob, updateJavaJob } from './java-edits.js';
-import { findJavaJob, JAVA_UNSUPPORTED, type JavaJob, unsupported } from './java-job.js';
+import { findJob, JAVA_UNSUPPORTED, type JavaJob, unsupported } from './java-job.js';
 import { readJavaView } from './java-views.js';
 import { describeJob, jobNames, listJobs } from './job-views.js';
 import { checkItems, invalid, OperationContext } from './operation-context.js';
@@ -254,19 +255,21 @@ export class ClusterOperations extends JobOperations {
   }
 
   private use<Result>(work: (context: OperationContext) => Promise<Result>): Promise<Result> {
-    return this.connection.use(async (session) =>
-      work(await OperationContext.open(session, this.knownClockOffset(), this.options.random)),
-    );
+    return this.connection.use(async (session) => work(await this.open(session)));
+  }
+
+  private open(session: Session): Promise<OperationContext> {
+    return OperationContext.open(session, this.knownClockOffset(), this.options.random);
   }
 
   private byRuntime<Result>(
     name: string,
     forJava: ForJava<Result>,
-    work: (context: OperationContext, name: string) => Promise<Result>,
+    work: (context: OperationContext, reading: PlanReading) => Promise<Result>,
   ): Promise<Result> {
-    return this.use(async (context) => {
-      const java = await findJavaJob(context.session, name);
-      if (!java) return work(context, name);
+    return this.connection.use(async (session) => {
+      const [context, { java, reading }] = await Promise.all([this.open(session), findJob(session, name)]);
+      if (!java) return work(context, reading);
       if (typeof forJava === 'string') throw unsupported(name, forJava);
       return forJava(context, java);
     });
@@ -277,7 +280,8 @@ export class ClusterOperations extends JobOperations {
     forJava: ForJava<Result>,
     work: (context: OperationContext, stored: StoredPlan) => Promise<Result>,
   ): Promise<Result> {
-    return this.byRuntime(this.nameOf(job), forJava, async (context, name) => work(context, await context.plan(name)));
+    const name = this.nameOf(job);
+    return this.byRuntime(name, forJava, (context, reading) => work(context, usablePlan(name, reading)));
   }
 
   private async change<Result>(
@@ -288,7 +292,7 @@ export class ClusterOperations extends JobOperations {
     work: (context: OperationContext, name: string) => Promise<Result>,
   ): Promise<Result> {
     const name = this.nameOf(job);
-    const result = await this.byRuntime(name, forJava, work);
+    const result = await this.byRuntime(name, forJava, (context) => work(context, name));
     if (operation) this.audit(operation, name, detail);
     return result;
   }

@@ -1,4 +1,4 @@
-import { jobPaths } from '../cluster/paths.js';
+import { type PlanReading, readPlan } from '../cluster/plan-store.js';
 import { isJavaInstance, JavaPaths } from '../compat/java-paths.js';
 import { ElasticJobError } from '../support/errors.js';
 import type { Session } from '../registry/registry.js';
@@ -22,15 +22,19 @@ export interface JavaJob {
   readonly instanceIds: string[];
 }
 
-export async function findJavaJob(session: Session, jobName: string): Promise<JavaJob | undefined> {
+export interface FoundJob {
+  /** Set if the job is Java's, whatever its plan says. */
+  readonly java?: JavaJob;
+  readonly reading: PlanReading;
+  readonly memberIds: readonly string[];
+}
+
+export async function findJob(session: Session, jobName: string): Promise<FoundJob> {
   const paths = new JavaPaths(jobName);
-  const [ids = [], plan] = await Promise.all([
-    session.children(paths.instances),
-    session.exists(jobPaths.plan(jobName)),
-  ]);
-  const instanceIds = ids.filter(isJavaInstance).sort();
-  if (instanceIds.length === 0 && (plan || !(await session.exists(paths.config)))) return undefined;
-  return { jobName, paths, instanceIds };
+  const [memberIds = [], reading] = await Promise.all([session.children(paths.instances), readPlan(session, jobName)]);
+  const instanceIds = memberIds.filter(isJavaInstance).sort();
+  const isJavas = instanceIds.length > 0 || (!reading.stat && (await session.exists(paths.config)));
+  return { java: isJavas ? { jobName, paths, instanceIds } : undefined, reading, memberIds };
 }
 
 export function unsupported(jobName: string, reason: string): ElasticJobError {

@@ -3,7 +3,7 @@ import type { ClusterNode } from '../cluster/cluster-node.js';
 import { differingFields } from '../cluster/declaration.js';
 import { declarationIn } from '../cluster/instance-data.js';
 import { CLUSTER_NAME, jobPaths } from '../cluster/paths.js';
-import { readPlan, type StoredPlan, usablePlan } from '../cluster/plan-store.js';
+import { type StoredPlan, usablePlan } from '../cluster/plan-store.js';
 import { decodeSettings, isPaused, timeZoneOf } from '../cluster/plan.js';
 import { overdueAt } from '../execution/overdue.js';
 import { liveReportSchema } from '../execution/run-report.js';
@@ -13,7 +13,7 @@ import { describeError } from '../support/describe-error.js';
 import { ElasticJobError } from '../support/errors.js';
 import { allItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
-import { findJavaJob, type JavaJob } from './java-job.js';
+import { findJob, type JavaJob } from './java-job.js';
 import { readJavaView } from './java-views.js';
 import type { OperationContext } from './operation-context.js';
 import type { JobDetail, JobStatus, JobSummary, ShardView } from './views.js';
@@ -31,10 +31,14 @@ interface JobState {
   readonly now: number;
 }
 
-async function readState(context: OperationContext, stored: StoredPlan): Promise<JobState> {
+async function readState(
+  context: OperationContext,
+  stored: StoredPlan,
+  memberIds?: readonly string[],
+): Promise<JobState> {
   const { session } = context;
   const [ids = [], records, nodes] = await Promise.all([
-    session.children(jobPaths.instances(stored.jobName)),
+    memberIds ?? session.children(jobPaths.instances(stored.jobName)),
     Promise.all(allItems(stored.plan.layout.total).map((item) => peekRecord(session, stored.paths.record(item)))),
     context.nodes(),
   ]);
@@ -143,7 +147,7 @@ export async function jobNames({ session }: OperationContext): Promise<string[]>
 
 export async function listJobs(context: OperationContext): Promise<JobSummary[]> {
   const summarizeNamed = async (name: string): Promise<JobSummary | undefined> => {
-    const [java, reading] = await Promise.all([findJavaJob(context.session, name), readPlan(context.session, name)]);
+    const { java, reading, memberIds } = await findJob(context.session, name);
     if (java) return summarizeJava(context, java);
     if (reading.plan ? reading.plan.removed : reading.fault === 'absent') return undefined;
     let stored: StoredPlan;
@@ -152,7 +156,7 @@ export async function listJobs(context: OperationContext): Promise<JobSummary[]>
     } catch (error) {
       return unreadableJob(name, describeError(error).message);
     }
-    return summarize(await readState(context, stored));
+    return summarize(await readState(context, stored, memberIds));
   };
   return (await Promise.all((await jobNames(context)).map(summarizeNamed))).filter((job) => job !== undefined);
 }

@@ -1,5 +1,5 @@
 import { parentOf } from './paths.js';
-import { ANY_VERSION, type CreateMode, ReplyLostError, type Session, type Stat } from './registry.js';
+import { ANY_VERSION, type CreateMode, ReplyLostError, type Session, type Stat, type Watcher } from './registry.js';
 
 /** Repeats a write whose reply was lost. Only for writes that do no harm when they happen twice. */
 export async function repeatIfLost<Result>(write: () => Promise<Result>): Promise<Result> {
@@ -10,6 +10,16 @@ export async function repeatIfLost<Result>(write: () => Promise<Result>): Promis
       if (!(error instanceof ReplyLostError)) throw error;
     }
   }
+}
+
+/** Reads and watches a node that is seldom there. Its absence then costs one request, not two. */
+export async function readIfPresent<Value>(
+  session: Session,
+  path: string,
+  watcher: Watcher,
+  read: () => Promise<Value>,
+): Promise<Value | undefined> {
+  return (await session.exists(path, watcher)) && read();
 }
 
 export interface CreateOptions {

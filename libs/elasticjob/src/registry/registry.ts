@@ -62,12 +62,15 @@ export interface Session {
   /** As negotiated with the server. */
   readonly timeoutMilliseconds: number;
 
-  /** The watcher hears of creation, change and removal. */
-  get(path: string, watcher?: Watcher): Promise<RegistryNode | undefined>;
+  /**
+   * The watcher hears of creation, change and removal. Watching takes a second request in case the node is absent.
+   * `presumed` saves it: if the node is absent after all, the watcher may be called at once. Do not presume again then.
+   */
+  get(path: string, watcher?: Watcher, presumed?: boolean): Promise<RegistryNode | undefined>;
   /** The watcher hears of creation, change and removal. */
   exists(path: string, watcher?: Watcher): Promise<Stat | undefined>;
   /** In no order. The watcher hears of a child added or removed, and of the node's own creation or removal. */
-  children(path: string, watcher?: Watcher): Promise<string[] | undefined>;
+  children(path: string, watcher?: Watcher, presumed?: boolean): Promise<string[] | undefined>;
 
   /** A sequential node's path gains ten digits. A new node's version is not always 0. */
   create(path: string, data: string, mode: CreateMode): Promise<{ path: string } | 'exists' | 'no-parent'>;

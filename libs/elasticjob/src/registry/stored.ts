@@ -1,5 +1,5 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
-import type { ZodType } from 'zod';
+import { compile, type ZodType } from 'zod';
 
 /** The version of every document that this release stores. Raise it when an older release would misread one. */
 export const FORMAT = 1;
@@ -16,12 +16,19 @@ export function encode(document: object): string {
   return JSON.stringify({ format: FORMAT, packed });
 }
 
+const compiledSchemas = new WeakMap<ZodType, ZodType>();
+
+function compiled<Schema extends ZodType>(schema: Schema): Schema {
+  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, compile(schema));
+  return compiledSchemas.get(schema) as Schema;
+}
+
 /** Reads a stored document. People can edit nodes by hand, so nothing is taken on trust. */
 export function decode<Document extends object>(schema: ZodType<Document>, data: string): Document | Unreadable {
   try {
     const json = JSON.parse(data) as { format?: unknown; packed?: unknown } | null;
     if (typeof json?.format === 'number' && json.format > FORMAT) return 'newer';
-    if (typeof json?.packed !== 'string') return schema.safeParse(json).data ?? 'garbled';
+    if (typeof json?.packed !== 'string') return compiled(schema).safeParse(json).data ?? 'garbled';
     return decode(
       schema,
       brotliDecompressSync(Buffer.from(json.packed, 'base64'), { maxOutputLength: 2 ** 26 }).toString(),

@@ -153,9 +153,11 @@ export class Engine {
         settlesWithin(clock, Math.max(0, deadline - clock.monotonic()), runs.empty());
       const flushed = (): Promise<boolean> =>
         settlesWithin(clock, FLUSH_TIME, this.worker?.flush() ?? Promise.resolve());
+      const mayWait = (): boolean => this.connection.state === 'connected' && clock.monotonic() < deadline;
       // Storing the last outcomes can complete a firing, whose hook is a run again.
       while (await finished()) {
-        await flushed();
+        // A claim that is still on its way when the session closes would count as a lost run.
+        if (!(await flushed()) && mayWait()) continue;
         if (runs.labels.length === 0) break;
       }
       if (runs.labels.length > 0) {

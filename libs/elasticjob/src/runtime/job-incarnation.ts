@@ -4,9 +4,11 @@ import { Watched } from '../cluster/loop.js';
 import type { PlanReading, StoredPlan } from '../cluster/plan-store.js';
 import type { Pool } from '../execution/capacity.js';
 import type { RunHandler } from '../execution/job-handler.js';
-import { type Queue, readQueue } from '../firing/queue.js';
+import { EMPTY_QUEUE, type Queue, readQueue } from '../firing/queue.js';
 import type { ProblemKind } from '../listener/events.js';
 import { ListenerService } from '../listener/listener-service.js';
+import { readIfPresent } from '../registry/nodes.js';
+import type { Watcher } from '../registry/registry.js';
 import { ShardLoop } from '../shard/shard-loop.js';
 import { sameJson } from '../support/same-json.js';
 import { deferred, type Deferred } from '../support/waiting.js';
@@ -48,13 +50,13 @@ export class JobIncarnation implements LiveJob {
   readonly handler: RunHandler;
   readonly pool?: Pool;
   readonly memory: JobMemory;
-  readonly queue: Watched<Queue>;
   readonly shards = new Map<number, ShardLoop>();
   leader?: Leader;
   draining = false;
   gone = false;
   private owned: ReadonlySet<number> = new Set();
   private readonly listeners: ListenerService;
+  private watchedQueue?: Watched<Queue>;
   private planRead?: Deferred;
 
   constructor(
@@ -69,13 +71,20 @@ export class JobIncarnation implements LiveJob {
       return local.handler(context, control);
     };
     this.listeners = new ListenerService(this);
-    const { scope } = host;
-    this.queue = new Watched(
+  }
+
+  /** Watched from when a shard or the leader first asks, so that an instance with no part in the job reads nothing. */
+  get queue(): Watched<Queue> {
+    if (this.watchedQueue) return this.watchedQueue;
+    const { scope } = this.host;
+    this.watchedQueue = new Watched(
       scope,
-      (watcher) => readQueue(scope.session, stored.paths, this.queue.value, watcher),
+      (watcher) => this.readQueue(watcher),
       () => this.queueChanged(),
       this.name,
     );
+    if (this.gone) this.watchedQueue.stop();
+    return this.watchedQueue;
   }
 
   /** The list of instances counts too: a Java instance in it forbids every claim. */
@@ -153,7 +162,7 @@ export class JobIncarnation implements LiveJob {
   stop(): void {
     this.gone = true;
     this.owned = new Set();
-    this.queue.stop();
+    this.watchedQueue?.stop();
     this.resign();
     for (const shard of this.shards.values()) shard.stop();
     this.planRead?.resolve();
@@ -162,6 +171,17 @@ export class JobIncarnation implements LiveJob {
   private resign(): void {
     this.leader?.stop();
     this.leader = undefined;
+  }
+
+  private async readQueue(watcher: Watcher): Promise<Queue> {
+    const { session } = this.host.scope;
+    const { paths } = this.stored;
+    const known = this.queue.value;
+    const read = (): Promise<Queue> => readQueue(session, paths, known, watcher);
+    // Most jobs are never triggered, and have no queue.
+    return (known ?? EMPTY_QUEUE) === EMPTY_QUEUE
+      ? ((await readIfPresent(session, paths.queue, watcher, read)) ?? EMPTY_QUEUE)
+      : read();
   }
 
   private queueChanged(): void {

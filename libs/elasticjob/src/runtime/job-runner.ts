@@ -12,7 +12,9 @@ import { removeJob } from '../cluster/removal.js';
 import type { ShardingTools } from '../cluster/sharding-service.js';
 import { type BridgeOwner, JavaBridge } from '../compat/java-bridge.js';
 import type { Lane } from '../compat/lane.js';
+import type { JobSettings } from '../config/job-settings.js';
 import { createNode, removeNode, removeTree } from '../registry/nodes.js';
+import type { Stat } from '../registry/registry.js';
 import { newerFormatMessage } from '../registry/stored.js';
 import { deferred } from '../support/waiting.js';
 import type { InstanceSettings } from './job-definition.js';
@@ -47,12 +49,16 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
   constructor(
     private readonly host: RunnerHost,
     readonly local: LocalJob,
+    /** Whether the namespace had no node of this name when this instance joined. */
+    isNew: boolean,
   ) {
     const { scope } = host;
     const { name, declaration } = local;
+    // Sent ahead of the reads, which then find what they watch. Whatever goes wrong is left to the repair.
+    if (isNew && declaration && !local.memory.plan) this.create(declaration.settings).catch(() => undefined);
     this.plan = new Watched(
       scope,
-      (watcher) => readPlan(scope.session, name, watcher),
+      (watcher) => readPlan(scope.session, name, watcher, !this.plan.value || !!this.plan.value.stat),
       () => this.planChanged(),
       name,
     );
@@ -184,8 +190,8 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
   }
 
   private async repairPlan(): Promise<void> {
-    const { scope, instance } = this.host;
-    const { name, code, declaration, memory, handlerName } = this.local;
+    const { scope } = this.host;
+    const { name, declaration, memory, handlerName } = this.local;
     const reading = this.plan.value;
     if (!this.plan.fresh || !reading) return;
     if (reading.plan) return this.finishOperation(reading);
@@ -198,18 +204,8 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
     let written: boolean;
     if (wanted && remembered && !remembered.removed)
       written = await restorePlan(scope, name, remembered, scope.random, reading.stat);
-    else if (declaration) {
-      const { settings } = declaration;
-      const hooked = (code.onceListeners?.length ?? 0) > 0;
-      const seed = {
-        typeName: code.typeName,
-        settings,
-        declared: settings,
-        hooked,
-        defaultTimeZone: instance.timeZone,
-      };
-      written = await createPlan(scope, name, seed, scope.random, reading.stat);
-    } else return this.retire();
+    else if (declaration) written = await this.create(declaration.settings, reading.stat);
+    else return this.retire();
     if (!written) this.plan.refresh();
     else if (remembered?.removed === false || reading.fault === 'garbled') {
       scope.report(
@@ -218,6 +214,14 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
         name,
       );
     }
+  }
+
+  private create(settings: JobSettings, over?: Stat): Promise<boolean> {
+    const { scope, instance } = this.host;
+    const { name, code } = this.local;
+    const hooked = (code.onceListeners?.length ?? 0) > 0;
+    const seed = { typeName: code.typeName, settings, declared: settings, hooked, defaultTimeZone: instance.timeZone };
+    return createPlan(scope, name, seed, scope.random, over);
   }
 
   /** A removal or a change of handler whose operator was cut off would leave the job with nobody to run it. */

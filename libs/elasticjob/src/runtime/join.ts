@@ -27,6 +27,7 @@ export async function join(session: Session, state: ProcessState, rejoin: () => 
     );
   }
   await Promise.all(jobs.workload.handlers.map(({ name }) => createNode(session, clusterPaths.handler(name))));
+  const storedJobs = new Set(await session.children('/'));
   const instanceId = await state.ownNode.create(session, Math.round(clock.now() - session.serverTime()));
   state.stamp = stamp;
   pulse.forgottenUntil = 0;
@@ -44,5 +45,5 @@ export async function join(session: Session, state: ProcessState, rejoin: () => 
       `The registry was restored from a backup. What was due up to ${until} is recorded as skipped, since it may have run.`,
     );
   }
-  return new Worker(scope, state, stamp, rejoin);
+  return new Worker(scope, state, stamp, storedJobs, rejoin);
 }

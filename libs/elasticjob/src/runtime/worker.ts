@@ -56,6 +56,8 @@ export class Worker implements RunnerHost {
     readonly scope: Scope,
     private readonly state: ProcessState,
     stamp: Stamp,
+    /** The names in the namespace when this session joined. */
+    private readonly storedJobs: ReadonlySet<string>,
     /** Gives up this session for a new one. */
     private readonly rejoin: () => void,
   ) {
@@ -229,6 +231,6 @@ export class Worker implements RunnerHost {
 
   private startRunner(name: string): void {
     if (!this.nodes.value || this.stopping || this.runners.has(name)) return;
-    this.runners.set(name, new JobRunner(this, this.state.jobs.byName.get(name)!));
+    this.runners.set(name, new JobRunner(this, this.state.jobs.byName.get(name)!, !this.storedJobs.has(name)));
   }
 }

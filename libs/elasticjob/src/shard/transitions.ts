@@ -22,7 +22,12 @@ export interface Moment {
 }
 
 /** How an attempt ended. */
-export type Ending = { readonly error?: ShardOutcome['error']; readonly at?: number } & (
+export type Ending = {
+  readonly error?: ShardOutcome['error'];
+  readonly at?: number;
+  /** When the claim was confirmed, which a busy registry can put long after the run's `startedAt`. */
+  readonly began?: number;
+} & (
   | { readonly kind: 'succeeded' | 'unstarted' | 'died' | AbortKind }
   | { readonly kind: 'failed'; readonly retryable: boolean }
 );
@@ -162,7 +167,8 @@ export function settle(record: ShardRecord, run: Run, ending: Ending, moment: Mo
   if (status !== 'lost') {
     // A slot that started late counts as busy only for as long as it took, so the slots behind it are merely late too.
     const lateness = slot.source === 'NORMAL_TRIGGER' ? (run.busySince ?? run.startedAt) - slot.dueAt : 0;
-    closed.busyUntil = finishedAt - lateness;
+    const claiming = Math.max(0, (ending.began ?? 0) - run.startedAt);
+    closed.busyUntil = finishedAt - claiming - lateness;
   }
   closed.waitedUntil = slot.dueAt <= (record.waitedUntil ?? 0) ? finishedAt : undefined;
   return closed;

@@ -4,8 +4,7 @@ export function sameJson(left: unknown, right: unknown): boolean {
   if (typeof left !== 'object' || typeof right !== 'object' || !left || !right) return false;
   const [a, b] = [left as Record<string, unknown>, right as Record<string, unknown>];
   // Node's isDeepStrictEqual compares prototypes, which differ between the realms that Jest makes.
-  return (
-    Object.keys(a).every((key) => sameJson(a[key], b[key])) &&
-    Object.keys(b).every((key) => key in a || b[key] === undefined)
-  );
+  for (const key of Object.keys(a)) if (a[key] !== b[key] && !sameJson(a[key], b[key])) return false;
+  for (const key of Object.keys(b)) if (!(key in a) && b[key] !== undefined) return false;
+  return true;
 }

@@ -1,6 +1,6 @@
 import { ReplyLostError, type Watcher } from '../registry.js';
 import { type Call, isRead } from './protocol.js';
-import { Queue } from './queue.js';
+import { Fifo } from '../../support/fifo.js';
 
 export interface PendingCall {
   readonly call: Call;
@@ -13,7 +13,7 @@ export interface PendingCall {
 
 /** The calls that have not settled, which settle in the order in which they were made. */
 export class PendingCalls {
-  private readonly queue: Queue<PendingCall> = new Queue();
+  private readonly queue: Fifo<PendingCall> = new Fifo();
 
   add(pending: PendingCall): void {
     this.queue.push(pending);

@@ -7,7 +7,12 @@ import type { CreateMode, RegistryNode, Stat } from '../registry.js';
 import type { Change } from '../watch-table.js';
 import type { ServerAddress } from './server-list.js';
 
-export type ReadCall = readonly [operation: 'get' | 'exists' | 'children', path: string, watch: boolean];
+export type ReadCall = readonly [
+  operation: 'get' | 'exists' | 'children',
+  path: string,
+  watch: boolean,
+  presumed?: boolean,
+];
 export type CreateCall = readonly [operation: 'create', path: string, data: string, mode: CreateMode];
 export type SetCall = readonly [operation: 'set', path: string, data: string, version: number];
 export type RemoveCall = readonly [operation: 'remove', path: string, version: number];

@@ -72,16 +72,16 @@ export class ZookeeperSession implements Session {
     return new Promise<void>((resolve, reject) => (this.opening = { resolve, reject })).finally(cancel);
   }
 
-  get(path: string, watcher?: Watcher): Promise<RegistryNode | undefined> {
-    return this.call(['get', this.onServer(path), !!watcher], refusalOf(path), watcher);
+  get(path: string, watcher?: Watcher, presumed = false): Promise<RegistryNode | undefined> {
+    return this.call(['get', this.onServer(path), !!watcher, presumed], refusalOf(path), watcher);
   }
 
   exists(path: string, watcher?: Watcher): Promise<Stat | undefined> {
     return this.call(['exists', this.onServer(path), !!watcher], refusalOf(path), watcher);
   }
 
-  children(path: string, watcher?: Watcher): Promise<string[] | undefined> {
-    return this.call(['children', this.onServer(path), !!watcher], refusalOf(path), watcher);
+  children(path: string, watcher?: Watcher, presumed = false): Promise<string[] | undefined> {
+    return this.call(['children', this.onServer(path), !!watcher, presumed], refusalOf(path), watcher);
   }
 
   create(path: string, data: string, mode: CreateMode): ReturnType<Session['create']> {

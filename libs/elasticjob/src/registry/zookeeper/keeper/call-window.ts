@@ -1,5 +1,5 @@
 import type { Answer, Call } from '../protocol.js';
-import { Queue } from '../queue.js';
+import { Fifo } from '../../../support/fifo.js';
 import type { Tree } from './tree.js';
 
 /** Enough to keep the server busy, and few enough that a lease probe never waits long behind them. */
@@ -7,7 +7,7 @@ const MOST_IN_FLIGHT = 512;
 
 /** Feeds the application's calls to the server at the pace of its answers. */
 export class CallWindow {
-  private waiting: Queue<Call> = new Queue();
+  private waiting: Fifo<Call> = new Fifo();
   private inFlight: number = 0;
   private held: boolean = false;
   private onIdle: (() => void) | undefined;
@@ -35,7 +35,7 @@ export class CallWindow {
   }
 
   discardWaiting(): void {
-    this.waiting = new Queue();
+    this.waiting = new Fifo();
   }
 
   whenIdle(callback: () => void): void {

@@ -82,6 +82,8 @@ export class Link {
         connect: this.server,
         timeout: settings.sessionTimeoutMilliseconds,
         debug_level: 0,
+        // Otherwise the driver reads /dev/urandom after every reply, to shuffle this list of one server.
+        host_order_deterministic: true,
         // With the default, a few wake-ups that bring no reply make the driver end a healthy session.
         response_counter_limit: 2e9,
         client_id: credentials?.id,

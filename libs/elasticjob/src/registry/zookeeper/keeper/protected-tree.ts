@@ -1,6 +1,6 @@
 import type { RegistryNode } from '../../registry.js';
 import { type Answer, type Call, type CreateCall, isRead, type ReadCall } from '../protocol.js';
-import { Queue } from '../queue.js';
+import { Fifo } from '../../../support/fifo.js';
 import { type Drafts, isDraft } from './drafts.js';
 import { ask, type Tree } from './tree.js';
 
@@ -20,7 +20,7 @@ function kindOf({ call }: Task): 'read' | 'create' | 'write' {
  * and the next wave starts when they are done.
  */
 export class ProtectedTree implements Tree {
-  private readonly tasks: Queue<Task> = new Queue();
+  private readonly tasks: Fifo<Task> = new Fifo();
   private busy: boolean = false;
 
   constructor(
@@ -69,9 +69,9 @@ export class ProtectedTree implements Tree {
       const again: Task[] = [];
       const drafts: string[] = [];
       const attempt = (task: Task, resolve: () => void): void => {
-        const [operation, path, watch] = task.call as ReadCall;
+        const [operation, path, watch, presumed] = task.call as ReadCall;
         // Only its data shows that a node is a draft.
-        this.open.run([operation === 'exists' ? 'get' : operation, path, watch], (answer) => {
+        this.open.run([operation === 'exists' ? 'get' : operation, path, watch, presumed], (answer) => {
           const node = operation !== 'children' && answer[0] === 'value' && (answer[1] as RegistryNode | null);
           if (node && isDraft(node)) drafts.push(path);
           if (drafts.length > 0) again.push(task);

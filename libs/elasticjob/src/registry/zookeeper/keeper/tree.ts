@@ -50,11 +50,11 @@ export class OpenTree implements Tree {
     }
   }
 
-  private read([operation, path, watch]: ReadCall, done: (answer: Answer) => void): void {
+  private read([operation, path, watch, presumed]: ReadCall, done: (answer: Answer) => void): void {
     // Only `exists` can watch an absent node. It goes out right behind the read: sent later, other calls would overtake it.
-    // Most reads follow a change, and are spared that second call. If the node is gone after all, the reader is woken.
+    // A read that follows a change, or presumes the node, is spared that call. If the node is absent, the reader is woken.
     const needsNode = watch && operation !== 'exists';
-    const paired = needsNode && !this.link.wasJustSeen(path);
+    const paired = needsNode && !this.link.wasJustSeen(path) && !presumed;
     let absent = false;
     const finish = (code: number, text: string, value: Value): void => {
       if (code === CODE.ok) done(['value', value]);

@@ -1,5 +1,5 @@
 /** First in, first out. An array's own `shift` copies everything once the array is large. */
-export class Queue<Item> {
+export class Fifo<Item> {
   private items: Item[] = [];
   private head: number = 0;
 
