@@ -93,14 +93,14 @@ describe.each([
 
   test('emoji, a NUL byte, quotes and 100 kB of text are stored, cut to the limit', async () => {
     const { instance, reader } = await open();
-    const message = `a\0'; DROP TABLE x; -- \\ ? $1 ${'😀'.repeat(50_000)}`;
+    const message = `a\0\ud800'; DROP TABLE x; -- \\ ? $1 ${'😀'.repeat(50_000)}`;
     const { id } = instance.run(
       { status: 'failed', error: { message, stack: `x${message}` } },
       `${'汉'.repeat(100_000)}end`,
     );
     instance.events.emit({ type: 'operation', operation: 'trigger', actor: 'a\0'.repeat(500), detail: message });
     const row = await reader.run(id);
-    const expected = message.replace('\0', '\ufffd');
+    const expected = message.replace('\0\ud800', '\ufffd\ufffd');
     expect([row.error.message, row.error.stack]).toEqual([expected.slice(0, 3_999), `x${expected}`.slice(0, 4_000)]);
     expect(row.log).toBe(`${'汉'.repeat(16_381)}end`);
     expect((await reader.events({})).rows[0].message).toContain('😀');

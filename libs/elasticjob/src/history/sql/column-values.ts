@@ -1,7 +1,7 @@
 /** Text that every database takes: cut to length, with no NUL and no half of a character. */
 export function text(value: string, length: number): string {
   const cut = value.length > length ? value.slice(0, length).replace(/[\ud800-\udbff]$/, '') : value;
-  return cut.includes('\0') ? cut.replaceAll('\0', '\ufffd') : cut;
+  return cut.replace(/[\0\p{Surrogate}]/gu, '\ufffd');
 }
 
 export function optionalText(value: string | undefined, length: number): string | null {

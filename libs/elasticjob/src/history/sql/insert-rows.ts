@@ -13,13 +13,14 @@ export function insertRows(
   ending: string = '',
 ): CompiledQuery {
   const columns = Object.keys(rows[0]!);
+  const insert = `INSERT INTO ${table} (${columns.join()})`;
+  if (dialect === 'postgres') {
+    // To parse and plan a parameter for each value costs PostgreSQL as much as to store the rows.
+    const source = `SELECT ${columns.join()} FROM json_populate_recordset(NULL::${table}, $1)`;
+    return CompiledQuery.raw(`${insert} ${source} ${ending}`, [JSON.stringify(rows)]);
+  }
   const parameters: unknown[] = [];
   for (const row of rows) parameters.push(...(Object.values(row) as unknown[]));
-  const marks = columns.map(() => '?').join();
-  let number = 0;
-  const tuples = rows.map(() => (dialect === 'postgres' ? columns.map(() => `$${++number}`).join() : marks));
-  return CompiledQuery.raw(
-    `INSERT INTO ${table} (${columns.join()}) VALUES (${tuples.join('),(')}) ${ending}`,
-    parameters,
-  );
+  const marks = `(${columns.map(() => '?').join()})`;
+  return CompiledQuery.raw(`${insert} VALUES ${rows.map(() => marks).join()} ${ending}`, parameters);
 }
