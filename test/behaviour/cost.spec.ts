@@ -23,6 +23,28 @@ describe('the load on the registry', () => {
     expect(many.reads).toBe(few.reads);
   });
 
+  scenario('joining a job in which an instance has no part takes six calls', async (cluster) => {
+    const pinned = job('sync', { placement: { labels: { role: 'batch' } } });
+    await cluster.add(pinned, { labels: { role: 'batch' } });
+    await cluster.to(5);
+    const b = await cluster.add(pinned);
+    await cluster.to(10);
+    const paths = takeCalls(b).flatMap(({ path }) => /^\/sync\/(.+)/.exec(path.replace(b.id, 'b'))?.[1] ?? []);
+    expect(paths).toEqual(['plan', 'instances', 'sharding/0/instance', 'instances/b', 'instances', 'plan']);
+  });
+
+  scenario('a job made at run time is opened and assigned in one write', async (cluster) => {
+    const a = await cluster.add([], { handlers: [job('report')] });
+    takeCalls(a);
+    await cluster.operations.upsert('tenant', { handler: 'report', cron: EVERY_10_SECONDS });
+    await cluster.advance(0.1);
+    expect(takeCalls(a).filter(({ write, path }) => write && path === '/tenant/plan')).toHaveLength(1);
+    expect(await cluster.operations.get('tenant')).toMatchObject({
+      typeName: 'TestJob',
+      shards: [{ instanceId: a.id }],
+    });
+  });
+
   scenario('idle jobs make no request between two reconcile passes, and share one timer', async (cluster) => {
     const jobs = range(1, 100).map((index) => job(`job${index}`, { cron: '0 0 9 * * ?', shardingTotalCount: 2 }));
     const instances = await cluster.addMany(2, jobs);

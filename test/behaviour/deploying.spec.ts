@@ -5,6 +5,17 @@ import { DAY, EVERY_10_SECONDS, EVERY_SECOND, everySlot, HOUR, job, range, scena
 const sync = (options: JobOptions = {}) => job('sync', { cron: EVERY_10_SECONDS, shardingTotalCount: 4, ...options });
 
 describe('scaling', () => {
+  scenario('an instance that stops while a slow registry confirms its claims loses no slot', async (cluster) => {
+    const [a] = await cluster.addMany(2, sync());
+    await cluster.to(9);
+    a.replyDelay = 4000;
+    await cluster.to(10.5);
+    await cluster.stop(a);
+    await cluster.to(25);
+    expect(cluster.slots()).toEqual(everySlot([10, 20], 4));
+    expect(cluster.outcomes().map(({ status }) => status)).toEqual(Array(8).fill('succeeded'));
+  });
+
   scenario('shards follow the instances as they join and leave', async (cluster) => {
     const [, b] = await cluster.addMany(3, sync());
     await cluster.to(15);

@@ -31,6 +31,8 @@ export class Instance {
   skew: number;
   /** It dies just after this many more writes. */
   writesToLive = Infinity;
+  /** How long each reply takes, in milliseconds. To keep replies in order, lower it only while none is due. */
+  replyDelay = 0;
 
   constructor(
     readonly name: string,
@@ -70,7 +72,9 @@ export class Instance {
         const reply = call(path, ...rest);
         this.calls.push({ write, path });
         if (write && --this.writesToLive === 0) this.life.crash();
-        return reply;
+        if (this.replyDelay === 0) return reply;
+        const delayed = new Promise<void>((resolve) => this.life.clock.after(this.replyDelay, resolve));
+        return Promise.all([reply, delayed]).then(([value]) => value);
       };
       Object.assign(session, { [method]: noted });
     }

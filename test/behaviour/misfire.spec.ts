@@ -55,6 +55,17 @@ describe.each(policies)('with %j', (options, middle) => {
 });
 
 describe('misfires', () => {
+  scenario('a time that passes while a slow registry confirms the claim before it is only late', async (cluster) => {
+    const a = await cluster.add(job('sync', { cron: EVERY_10_SECONDS, misfire: false }));
+    await cluster.to(9);
+    a.replyDelay = 25_000;
+    await cluster.to(34);
+    a.replyDelay = 0;
+    await cluster.to(41);
+    expect(cluster.story()).toEqual([10, 20, 30, 40].map((time) => `${time} succeeded`));
+    expect(cluster.runs().map(({ start }) => start)).toEqual([35, 35, 35, 40]);
+  });
+
   scenario('replace aborts the run at the next fire time, and starts that once it has returned', async (cluster) => {
     await cluster.add(
       job('sync', { cron: EVERY_10_SECONDS, misfire: 'replace' }, async ({ signal }) => {

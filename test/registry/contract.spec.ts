@@ -136,6 +136,22 @@ describe.each([
     expect(watcher).toHaveBeenCalledTimes(1);
   });
 
+  it.each([
+    ['get', 'change'],
+    ['children', 'new child'],
+  ])('watches a node that %s presumes, and misses nothing if it is absent', async (read, change) => {
+    const [present, absent] = [`${dir}/present`, `${dir}/absent`];
+    const [ofPresent, ofAbsent] = [jest.fn(), jest.fn()];
+    await a.create(present, '', 'persistent');
+    expect(await a[read](present, ofPresent, true)).toBeDefined();
+    expect(await a[read](absent, ofAbsent, true)).toBeUndefined();
+    await catchUp(a);
+    expect(ofPresent).not.toHaveBeenCalled();
+    await Promise.all([changes[change](present), changes.creation(absent)]);
+    await catchUp(a);
+    expect([ofPresent.mock.calls.length, ofAbsent.mock.calls.length]).toEqual([1, 1]);
+  });
+
   it('calls a watcher before any answer that reflects the change, while another session races', async () => {
     const paths = range(300).map((index) => `${dir}/${index}`);
     const called = new Set();

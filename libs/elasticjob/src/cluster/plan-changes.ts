@@ -1,6 +1,7 @@
 // Pure functions from one plan to the next.
 import type { JobSettings } from '../config/job-settings.js';
 import { FORMAT } from '../registry/stored.js';
+import { copyWith } from '../support/copy-with.js';
 import { derivedId } from '../support/ids.js';
 import { sortedItems } from '../support/items.js';
 import { sameJson } from '../support/same-json.js';
@@ -62,7 +63,7 @@ function withCurrentPeriod(jobName: string, plan: Plan): Plan {
     awaited: plan.hooked || plan.dependents.length > 0,
   };
   const last = plan.periods.at(-1);
-  if (last && sameJson(last, { ...rules, from: last.from })) return plan;
+  if (last && sameJson(last, { from: last.from, ...rules })) return plan;
   const periods: Period[] = [
     ...plan.periods.filter(({ from }) => from !== UPON_WRITING),
     { ...rules, from: UPON_WRITING },
@@ -102,7 +103,7 @@ function shapeOf({ total, parameters, members }: Layout): Shape {
 function withLayoutChange(plan: Plan): Plan {
   const wanted = wantedShape(plan);
   if (sameJson(wanted, shapeOf(plan.layout))) {
-    return { ...plan, nextLayout: undefined, postponedAt: undefined, postponements: undefined };
+    return copyWith(plan, { nextLayout: undefined, postponedAt: undefined, postponements: undefined });
   }
   // Nothing has run under a layout that is not open yet, so it can still take another shape.
   if (plan.nextLayout) return { ...plan, nextLayout: { ...plan.nextLayout, ...wanted } };
@@ -115,12 +116,11 @@ function withLayoutChange(plan: Plan): Plan {
 export function withoutTimesAfter(plan: Plan, limit: number, now: number): Plan {
   const trusted = <Timed extends { from: number }>(timed: Timed): Timed =>
     timed.from > limit ? { ...timed, from: now } : timed;
-  return {
-    ...plan,
+  return copyWith(plan, {
     periods: plan.periods.map(trusted),
     layout: trusted(plan.layout),
     // It is announced anew.
     nextLayout: plan.nextLayout && announcementOf(plan.nextLayout) <= limit ? plan.nextLayout : undefined,
     unattendedUntil: plan.unattendedUntil > limit ? now : plan.unattendedUntil,
-  };
+  });
 }

@@ -1,6 +1,7 @@
 import { createSchedule } from '../schedule/create-schedule.js';
 import { compilePausePeriods } from '../schedule/pause-periods.js';
 import type { Schedule } from '../schedule/schedule.js';
+import { copyWith } from '../support/copy-with.js';
 import type { Period } from './plan.js';
 
 /** Counting every second of a long outage would block the event loop. */
@@ -28,13 +29,14 @@ export class Timeline {
 
   /** Throws when a period's rules cannot be read. */
   constructor(periods: readonly Period[]) {
-    this.periods = periods.map((period, index) => ({
-      ...period,
-      until: periods[index + 1]?.from ?? Infinity,
-      schedule: createSchedule(period),
-      inPausePeriod: compilePausePeriods(period.pausePeriods, period.timeZone),
-      pausedItemSet: new Set(period.pausedItems),
-    }));
+    this.periods = periods.map((period, index) =>
+      copyWith(period, {
+        until: periods[index + 1]?.from ?? Infinity,
+        schedule: createSchedule(period),
+        inPausePeriod: compilePausePeriods(period.pausePeriods, period.timeZone),
+        pausedItemSet: new Set(period.pausedItems),
+      }),
+    );
   }
 
   periodAt(time: number): CompiledPeriod {

@@ -14,8 +14,8 @@ export class NodeCache implements NodeReader {
   changes = 0;
   private readonly nodes = new Map<string, Promise<RegistryNode | undefined>>();
   private readonly watchers = new Set<Watcher>();
-  /** The paths that have changed, until they are read again. */
-  private readonly outdated = new Set<string>();
+  /** The paths that have changed, until they are read again, and whether each was there before. */
+  private readonly outdated = new Map<string, boolean>();
   private readonly lists = new Map<string, Promise<string[] | undefined>>();
 
   constructor(
@@ -43,23 +43,28 @@ export class NodeCache implements NodeReader {
     path: string,
     read: (watcher: Watcher, presumed: boolean) => Promise<Value | undefined>,
   ): Promise<Value | undefined> {
+    let found = false;
     const changed: Watcher = (): void => {
       if (!this.watchers.delete(changed)) return;
       changed.spent = true;
       entries.delete(path);
-      this.outdated.add(path);
+      this.outdated.set(path, found);
       this.changes++;
       this.onChange();
     };
     this.watchers.add(changed);
-    const isFirst = !this.outdated.delete(path);
+    const foundBefore = this.outdated.get(path);
+    this.outdated.delete(path);
     const value = this.lane.run(() =>
-      isFirst && !this.probablyExists(path)
+      foundBefore === undefined && !this.probablyExists(path)
         ? readIfPresent(this.session, path, changed, () => read(changed, true))
-        : read(changed, isFirst),
+        : read(changed, foundBefore ?? true),
     );
     entries.set(path, value);
-    value.catch(() => entries.delete(path));
+    value.then(
+      (node) => (found = node !== undefined),
+      () => entries.delete(path),
+    );
     return value;
   }
 }

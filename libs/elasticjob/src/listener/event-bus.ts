@@ -1,5 +1,6 @@
 import { type Observable, Subject } from 'rxjs';
 import type { Clock } from '../support/clock.js';
+import { copyWith } from '../support/copy-with.js';
 import { describeError } from '../support/describe-error.js';
 import { guardSubscribers } from '../support/guard-subscribers.js';
 import type { Logger } from '../support/logger.js';
@@ -24,7 +25,7 @@ export class EventBus {
   }
 
   emit(body: EventBody): void {
-    this.subject.next({ ...body, time: this.clock.now(), instanceId: this.instanceId });
+    this.subject.next(copyWith(body, { time: this.clock.now(), instanceId: this.instanceId }) as ElasticJobEvent);
   }
 
   complete(): void {

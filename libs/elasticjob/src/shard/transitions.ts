@@ -3,6 +3,7 @@ import type { Plan } from '../cluster/plan.js';
 import type { FireTimes } from '../cluster/timeline.js';
 import type { RetrySettings } from '../config/job-settings.js';
 import type { AbortKind } from '../execution/sharding-context.js';
+import { copyWith } from '../support/copy-with.js';
 import { LIMITS } from '../support/limits.js';
 import type { OutcomeStatus, ShardOutcome } from './outcome.js';
 import { describeRun, isScheduled, type Run, type ShardName, type ShardRecord, type Slot } from './record.js';
@@ -47,8 +48,8 @@ function nextToken(record: ShardRecord, { plan, now }: Moment): number {
 /** Claims a slot: a new one, or the next attempt of the one that waits in the record. */
 export function claim(record: ShardRecord, slot: Slot, moment: Moment): ShardRecord & { run: Run } {
   const attempt = (record.run?.attempt ?? 0) + 1;
-  const run = { ...record.run, slot, owner: moment.instanceId, attempt, startedAt: moment.now };
-  return { ...record, token: nextToken(record, moment), run };
+  const run = copyWith(record.run, { slot, owner: moment.instanceId, attempt, startedAt: moment.now });
+  return copyWith(record, { token: nextToken(record, moment), run });
 }
 
 function withOutcome(record: ShardRecord, outcome: ShardOutcome, { isPending }: Moment): ShardRecord {
@@ -58,7 +59,7 @@ function withOutcome(record: ShardRecord, outcome: ShardOutcome, { isPending }: 
     .map((old) =>
       old.error ? { ...old, error: { message: old.error.message.slice(0, CARRIED_ERROR_CHARACTERS) } } : old,
     );
-  return { ...record, outcomes: [...carried, outcome] };
+  return copyWith(record, { outcomes: [...carried, outcome] });
 }
 
 function close(record: ShardRecord, slot: Slot, outcome: ShardOutcome, moment: Moment): ShardRecord {
@@ -83,7 +84,7 @@ export function passOutcome(
   const several = times && times.count > 1 ? { through: times.last, count: times.count } : undefined;
   // A withdrawn request can be recorded both by its shard and by whoever withdrew it. One id makes that one outcome.
   const id = token > 0 && isScheduled(slot) ? info.id : `${run.shard.incarnation}-${run.shard.item}-${slot.firingId}`;
-  return { ...info, id, status, reason, finishedAt: run.now, final: true, ...several };
+  return copyWith(info, { id, status, reason, finishedAt: run.now, final: true, ...several });
 }
 
 /** Moves past slots without starting them. Also ends a slot that waits for its next attempt. */
