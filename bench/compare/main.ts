@@ -12,7 +12,7 @@ import { judge, printRows, SYSTEM_NAMES, type SystemName } from './targets.js';
 
 const MEASURES = ['lag', 'kill', 'idle', 'boot', 'throughput', 'history'] as const;
 /** Where each search begins. A good guess only saves steps. */
-const FIRST_RATES = { ours: 6000, java: 800, bullmq: 3000 } as const;
+const FIRST_RATES = { ours: 6000, java: 1000, bullmq: 4500 } as const;
 
 interface Options extends Method {
   readonly only: SystemName[];
@@ -36,7 +36,7 @@ const options = program
   .option('--steps <count>', 'rates that a search tries', positive, 5)
   .option('--rate <runs>', 'the rate that a search tries first', positive)
   .option('--jobs <count>', 'for boot and idle', positive, 1000)
-  .option('--minutes <minutes>', 'the limit for the whole run', positive, 14)
+  .option('--minutes <minutes>', 'the limit for the whole run', positive, 24)
   .option('--cpu-prof', `write profiles of our applications to ${OUTPUT_FOLDER}/profiles`)
   .option(
     '--java-monitor',
@@ -86,21 +86,22 @@ await measure('lag (warming ZooKeeper)', ['ours'], 30, (subject) => {
 });
 for (const shape of options.shapes) {
   const [jobs, shards] = shape.split('x').map(Number) as [number, number];
-  const limit = options.warmUp + options.window * options.repeats + 60;
+  // Java takes minutes to schedule hundreds of jobs while the first are firing.
+  const limit = options.warmUp + options.window * options.repeats + 60 + jobs / 4;
   await measure(`lag ${shape}`, SYSTEM_NAMES, limit, (subject) => lag(subject, { jobs, shards }));
 }
 await measure('kill', ['ours', 'java'], 45, kill);
 const stepSeconds = options.warmUp + options.window + 7;
 await measure('idle few', ['ours'], stepSeconds + 45, (subject) => idle(subject, 10));
 await measure('idle many', ['ours'], stepSeconds + 45, (subject) => idle(subject, options.jobs));
-await measure('boot', SYSTEM_NAMES, 90, (subject) => boot(subject, options.jobs));
+await measure('boot', SYSTEM_NAMES, 150, (subject) => boot(subject, options.jobs));
 const searchSeconds = stepSeconds * options.steps + 25;
 await measure('throughput', SYSTEM_NAMES, searchSeconds, async (subject, name) => {
   if (subject.counts) await wipe();
   await throughput(subject, options.rate ?? FIRST_RATES[name]);
 });
 await measure('history', ['ours'], searchSeconds, async (subject) => {
-  const [database] = await Promise.all([startPostgres(), wipe()]);
+  const [database] = await Promise.all([startPostgres({ durable: true }), wipe()]);
   subject.task.defer(() => database.stop());
   // The first try is the target itself, so it settles the verdict.
   const plain = results.figures['throughput ours']?.runsPerSecond;

@@ -92,18 +92,19 @@ async function countRows(url: string, namespace: string, from: number, to: numbe
   return Number(rows[0]!.count);
 }
 
-/** Doubles or halves the rate until the limit lies between two tries, then bisects. Each try has new processes. */
+/** Strides ever further until the limit lies between two tries, then bisects. Each try has new processes. */
 export async function throughput(subject: Subject, firstRate: number, historyUrl?: string): Promise<void> {
   const { task, method } = subject;
   let [held, failed, next, stepSeconds] = [0, Infinity, firstRate, 0];
   for (let step = 0; step < method.steps && task.secondsLeft() > stepSeconds * 1.2; step++) {
     const rate = nextTick(next, THROUGHPUT_JOBS);
-    if (rate >= failed) break;
+    if (rate >= failed || rate <= held) break;
     const left = task.secondsLeft();
     if (await keepsUp(subject, rate, historyUrl)) task.figures.runsPerSecond = held = rate;
     else task.figures.failedAt = failed = rate;
     stepSeconds = left - task.secondsLeft();
-    next = failed === Infinity ? held * 2 : (held + failed) / 2;
+    const stride = 1 + 2 ** step / 4;
+    next = failed === Infinity ? held * stride : held === 0 ? failed / stride : (held + failed) / 2;
   }
   if (held === 0) throw new Error(`It kept up with no rate that was tried, down to ${failed} runs a second`);
 }

@@ -56,8 +56,8 @@ export class Cluster {
   }
 
   /** Operates our jobs from this process. */
-  async client(): Promise<ElasticJobService> {
-    const regCenter = { serverLists: this.system.server, namespace: this.namespace };
+  async client(serverLists: string = this.system.server): Promise<ElasticJobService> {
+    const regCenter = { serverLists, namespace: this.namespace };
     const module = ElasticJobModule.forRoot({ regCenter, role: 'client' });
     const app = await NestFactory.createApplicationContext(module, { logger: ['error'] });
     this.task.defer(() => app.close());

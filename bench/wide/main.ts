@@ -21,16 +21,16 @@ const PARTS: Record<string, { size: number; unit: string; seconds: number; measu
   chain: { size: 50, unit: 'jobs', seconds: 30, measure: chain },
   shards: { size: 10_000, unit: 'shards', seconds: 60, measure: (site, size) => membership(site, 1, size, 3) },
   instances: { size: 30, unit: 'instances', seconds: 80, measure: (site, size) => membership(site, 20, 30, size) },
-  deploy: { size: 3000, unit: 'jobs', seconds: 90, measure: deploy },
+  deploy: { size: 3000, unit: 'jobs', seconds: 120, measure: deploy },
   views: { size: 5000, unit: 'jobs', seconds: 80, measure: views },
-  jobs: { size: 10_000, unit: 'jobs', seconds: 150, measure: (site, size) => membership(site, size, 1, 3) },
+  jobs: { size: 10_000, unit: 'jobs', seconds: 360, measure: (site, size) => membership(site, size, 1, 3) },
 };
 
 const options = program
   .name('npm run bench:wide --')
   .addOption(someOf('--only <parts...>', 'views: list(), the console and the command line', Object.keys(PARTS)))
   .option('--scale <factor>', 'multiplies every size', positive, 1)
-  .option('--minutes <minutes>', 'the limit for the whole run', positive, 6)
+  .option('--minutes <minutes>', 'the limit for the whole run', positive, 15)
   .parse()
   .opts<{ only: string[]; scale: number; minutes: number }>();
 

@@ -26,9 +26,13 @@ export async function membership(site: Site, jobs: number, shards: number, insta
   task.figures['memory per process, MB'] = residentMegabytes(families(cluster.workers)) / instances;
   task.figures.watches = booted.watches - empty.watches;
   task.figures.nodes = booted.nodes - empty.nodes;
+  const client = await cluster.client(site.zookeeper.address);
+  // The leader's leaving costs the most.
+  const leaderPid = Number(/@-@(\d+)-/.exec((await client.get(jobName(0))).leader ?? '')?.[1]);
   await change('join', () => cluster.add(1));
-  // The oldest leads, so its leaving costs the most.
-  await change('leave', () => cluster.stop(cluster.workers.slice(0, 1)));
+  const leaders = cluster.workers.filter(({ pid }) => pid === leaderPid);
+  if (leaders.length !== 1) throw new Error(`No worker has the leader's process id, ${leaderPid}`);
+  await change('leave', () => cluster.stop(leaders));
   await change('reconnect', async () => {
     const { connects } = await counts();
     proxy.reset();
@@ -36,7 +40,7 @@ export async function membership(site: Site, jobs: number, shards: number, insta
   });
 
   // A cluster that is stuck is quiet too.
-  const trigger = await (await cluster.client()).trigger(jobName(jobs - 1), { items: [shards - 1] });
+  const trigger = await client.trigger(jobName(jobs - 1), { items: [shards - 1] });
   const [outcome] = await trigger.result({ signal: task.signal });
   if (outcome?.status !== 'succeeded') throw new Error(`A trigger afterwards ended as ${outcome?.status}`);
 }

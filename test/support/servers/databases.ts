@@ -69,7 +69,8 @@ export function startMySql(): Promise<DatabaseServer> {
   });
 }
 
-export function startPostgres(): Promise<DatabaseServer> {
+/** With `durable`, a local server syncs each commit to disk. */
+export function startPostgres({ durable = false } = {}): Promise<DatabaseServer> {
   return start({
     name: 'postgres',
     url: (address) => `postgres://postgres@${address}/postgres`,
@@ -87,7 +88,7 @@ export function startPostgres(): Promise<DatabaseServer> {
       if (nobody) chownSync(cwd, nobody.uid, nobody.gid);
       const setUp = '-D data -U postgres -A trust -E UTF8 --no-locale --no-sync';
       await run(initdb, setUp.split(' '), { cwd, ...nobody });
-      const args = ['-D', 'data', '-h', LOOPBACK, '-p', `${port}`, '-k', '', '-F'];
+      const args = ['-D', 'data', '-h', LOOPBACK, '-p', `${port}`, '-k', '', ...(durable ? [] : ['-F'])];
       // SIGKILL would leak its shared memory.
       return new ServerProcess(join(dirname(initdb), 'postgres'), args, { cwd, ...nobody, signal: 'QUIT' });
     },
