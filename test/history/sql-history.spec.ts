@@ -93,7 +93,7 @@ describe.each([
 
   test('emoji, a NUL byte, quotes and 100 kB of text are stored, cut to the limit', async () => {
     const { instance, reader } = await open();
-    const message = `a\0\ud800'; DROP TABLE x; -- \\ ? $1 ${'😀'.repeat(50_000)}`;
+    const message = `\0\ud800'; DROP TABLE x; -- \\ ? $1 ${'😀'.repeat(50_000)}`;
     const { id } = instance.run(
       { status: 'failed', error: { message, stack: `x${message}` } },
       `${'汉'.repeat(100_000)}end`,

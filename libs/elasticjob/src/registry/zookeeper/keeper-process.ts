@@ -4,7 +4,7 @@ import { Outbox } from './outbox.js';
 import type { FromKeeper, ToKeeper } from './protocol.js';
 
 const KEEPER_FILE = 'esm/libs/elasticjob/src/registry/zookeeper/keeper/main.js';
-const SMALL_HEAP_FLAGS = ['--max-semi-space-size=2', '--v8-pool-size=1'];
+const SMALL_HEAP_FLAGS = ['--max-semi-space-size=1', '--v8-pool-size=1'];
 
 /** The application's handle on one keeper. */
 export class KeeperProcess {
