@@ -55,6 +55,19 @@ describe.each(policies)('with %j', (options, middle) => {
 });
 
 describe('misfires', () => {
+  scenario('a trigger keeps its turn when a busy shard moves to a newcomer', async (cluster) => {
+    const declared = job('sync', { cron: EVERY_10_SECONDS, strategy: 'LAST' }, cluster.takes(25));
+    await cluster.add(declared);
+    await cluster.to(12);
+    await cluster.operations.trigger('sync');
+    await cluster.add(declared);
+    await cluster.to(36);
+    expect(cluster.runs().map(({ on, context }) => `${on} ${context.source}`)).toEqual([
+      'a NORMAL_TRIGGER',
+      'b MANUAL',
+    ]);
+  });
+
   scenario('a time that passes while a slow registry confirms the claim before it is only late', async (cluster) => {
     const a = await cluster.add(job('sync', { cron: EVERY_10_SECONDS, misfire: false }));
     await cluster.to(9);

@@ -1,5 +1,6 @@
 import type { Watcher } from '../registry/registry.js';
 import type { Cancel } from '../support/clock.js';
+import { deferred, type Deferred } from '../support/waiting.js';
 import type { Scope } from './scope.js';
 
 const FIRST_RETRY = 200;
@@ -75,15 +76,20 @@ export class Watched<Value> {
   private announcements = 0;
   private stopped = false;
   private readonly loop: Loop;
+  private firstTry?: Deferred = deferred();
 
   constructor(scope: Scope, read: (watcher: Watcher) => Promise<Value>, onChange: () => void, jobName?: string) {
     const step = async (): Promise<void> => {
       const seen = this.announcements;
-      const value = await read(this.refresh);
-      if (this.stopped || scope.ended) return;
-      this.value = value;
-      this.fresh = seen === this.announcements;
-      onChange();
+      try {
+        const value = await read(this.refresh);
+        if (this.stopped || scope.ended) return;
+        this.value = value;
+        this.fresh = seen === this.announcements;
+        onChange();
+      } finally {
+        this.endFirstTry();
+      }
     };
     this.loop = new Loop(scope, step, jobName);
     this.refresh();
@@ -100,9 +106,20 @@ export class Watched<Value> {
     return this.loop.idle();
   }
 
+  /** Resolves once there is a value, fresh or not, or the first read has failed. */
+  firstRead(): Promise<void> | undefined {
+    return this.firstTry?.promise;
+  }
+
   stop(): void {
     this.stopped = this.refresh.spent = true;
     this.fresh = false;
     this.loop.stop();
+    this.endFirstTry();
+  }
+
+  private endFirstTry(): void {
+    this.firstTry?.resolve();
+    this.firstTry = undefined;
   }
 }

@@ -84,6 +84,7 @@ export class Mirror {
     const [tree, leader] = await Promise.all([readJavaTree(cache, this.paths), cache.get(this.paths.leader)]);
     const job = this.source.leading();
     if (!job || cache.changes !== changes) return;
+    cache.forgetOutdated();
 
     const { stored } = job;
     const servers = new Set(this.source.memberIds().filter(isNodeInstance).map(serverOf));

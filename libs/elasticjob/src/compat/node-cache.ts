@@ -34,6 +34,11 @@ export class NodeCache implements NodeReader {
     return this.lists.get(path) ?? this.load(this.lists, path, (...how) => this.session.children(path, ...how));
   }
 
+  /** For when all that is still of interest has been read again. */
+  forgetOutdated(): void {
+    this.outdated.clear();
+  }
+
   stop(): void {
     for (const watcher of this.watchers) watcher.spent = true;
   }

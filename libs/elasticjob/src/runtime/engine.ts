@@ -153,7 +153,7 @@ export class Engine {
         settlesWithin(clock, Math.max(0, deadline - clock.monotonic()), runs.empty());
       const flushed = (): Promise<boolean> =>
         settlesWithin(clock, FLUSH_TIME, this.worker?.flush() ?? Promise.resolve());
-      const mayWait = (): boolean => this.connection.state === 'connected' && clock.monotonic() < deadline;
+      const mayWait = (): boolean => !!this.worker?.scope.session.hasLease() && clock.monotonic() < deadline;
       // Storing the last outcomes can complete a firing, whose hook is a run again.
       while (await finished()) {
         // A claim that is still on its way when the session closes would count as a lost run.

@@ -173,7 +173,8 @@ export class ShardLoop {
 
   private async load(): Promise<Next> {
     this.stale = false;
-    const record = await this.store.load();
+    // The first decision needs the queue too, or a request would lose its turn at each handover.
+    const [record] = await Promise.all([this.store.load(), this.job.queue.firstRead()]);
     if (!record) this.returnTicket();
     return record ? 'again' : 'rest';
   }

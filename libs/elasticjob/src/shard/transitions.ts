@@ -167,9 +167,9 @@ export function settle(record: ShardRecord, run: Run, ending: Ending, moment: Mo
   const closed = close(record, slot, outcome, moment);
   if (status !== 'lost') {
     // A slot that started late counts as busy only for as long as it took, so the slots behind it are merely late too.
-    const lateness = slot.source === 'NORMAL_TRIGGER' ? (run.busySince ?? run.startedAt) - slot.dueAt : 0;
     const claiming = Math.max(0, (ending.began ?? 0) - run.startedAt);
-    closed.busyUntil = finishedAt - claiming - lateness;
+    const lateness = slot.source === 'NORMAL_TRIGGER' ? (run.busySince ?? run.startedAt) + claiming - slot.dueAt : 0;
+    closed.busyUntil = finishedAt - lateness;
   }
   closed.waitedUntil = slot.dueAt <= (record.waitedUntil ?? 0) ? finishedAt : undefined;
   return closed;
