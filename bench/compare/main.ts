@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { program } from 'commander';
 import { startPostgres, startRedis, startZooKeeper } from '../../test/support/servers.js';
+import { Cluster } from '../rig/cluster.js';
 import { zooKeeperMeter } from '../rig/meters.js';
 import { positive, someOf } from '../rig/options.js';
 import { bullmq, java, ours, OUTPUT_FOLDER, type System } from '../rig/systems.js';
@@ -12,7 +13,8 @@ import { judge, printRows, SYSTEM_NAMES, type SystemName } from './targets.js';
 
 const MEASURES = ['lag', 'kill', 'idle', 'boot', 'throughput', 'history'] as const;
 /** Where each search begins. A good guess only saves steps. */
-const FIRST_RATES = { ours: 6000, java: 1000, bullmq: 4500 } as const;
+const FIRST_RATES = { ours: 5500, java: 1600, bullmq: 5000 } as const;
+const WARMING_SECONDS = 15;
 
 interface Options extends Method {
   readonly only: SystemName[];
@@ -76,17 +78,19 @@ async function measure(
   }
 }
 
-/** So that no search pays for snapshots of the nodes that others left. */
-const wipe = (): Promise<void> => zookeeper.restart({ data: 'wiped' });
+/** No measure pays for snapshots of the nodes that others left, or for a server that is still compiling its code. */
+async function freshZooKeeper(task: Task): Promise<void> {
+  await zookeeper.restart({ data: 'wiped' });
+  const cluster = new Cluster(task, ours(zookeeper.address), { jobs: 20, shards: 150 });
+  await cluster.add();
+  await task.sleep(WARMING_SECONDS * 1000);
+  await cluster.end();
+}
 
-// Not judged: a server whose code is still interpreted would count against whoever came first.
-await measure('lag (warming ZooKeeper)', ['ours'], 30, (subject) => {
-  const method = { ...options, warmUp: options.warmUp / 2, repeats: 1 };
-  return lag({ ...subject, method, system: ours(zookeeper.address) }, { jobs: 20, shards: 100 });
-});
+await measure('lag (warming ZooKeeper)', ['ours'], WARMING_SECONDS + 30, ({ task }) => freshZooKeeper(task));
 for (const shape of options.shapes) {
   const [jobs, shards] = shape.split('x').map(Number) as [number, number];
-  // Java takes minutes to schedule hundreds of jobs while the first are firing.
+  // Java takes up to a minute to schedule hundreds of jobs.
   const limit = options.warmUp + options.window * options.repeats + 60 + jobs / 4;
   await measure(`lag ${shape}`, SYSTEM_NAMES, limit, (subject) => lag(subject, { jobs, shards }));
 }
@@ -95,14 +99,15 @@ const stepSeconds = options.warmUp + options.window + 7;
 await measure('idle few', ['ours'], stepSeconds + 45, (subject) => idle(subject, 10));
 await measure('idle many', ['ours'], stepSeconds + 45, (subject) => idle(subject, options.jobs));
 await measure('boot', SYSTEM_NAMES, 150, (subject) => boot(subject, options.jobs));
-const searchSeconds = stepSeconds * options.steps + 25;
-await measure('throughput', SYSTEM_NAMES, searchSeconds, async (subject, name) => {
-  if (subject.counts) await wipe();
+const searchSeconds = stepSeconds * options.steps + WARMING_SECONDS + 30;
+await measure('throughput', SYSTEM_NAMES, searchSeconds + 60, async (subject, name) => {
+  if (subject.counts) await freshZooKeeper(subject.task);
   await throughput(subject, options.rate ?? FIRST_RATES[name]);
 });
 await measure('history', ['ours'], searchSeconds, async (subject) => {
-  const [database] = await Promise.all([startPostgres({ durable: true }), wipe()]);
+  const database = await startPostgres({ durable: true });
   subject.task.defer(() => database.stop());
+  await freshZooKeeper(subject.task);
   // The first try is the target itself, so it settles the verdict.
   const plain = results.figures['throughput ours']?.runsPerSecond;
   const method = { ...options, steps: Math.ceil(options.steps / 2) };

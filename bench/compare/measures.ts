@@ -29,6 +29,7 @@ const THROUGHPUT_JOBS = 50;
 export async function lag({ task, system, method, counts }: Subject, shape: Workload): Promise<void> {
   const cluster = new Cluster(task, system, shape);
   await cluster.add();
+  await cluster.workers[0]!.ask('start');
   const span = method.window * 1000;
   const from = nextTick(now() + method.warmUp * 1000);
   const to = from + method.repeats * span;

@@ -1,6 +1,7 @@
 import com.google.gson.Gson;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,11 +17,17 @@ import org.apache.shardingsphere.elasticjob.simple.job.SimpleJob;
 /** Java ElasticJob as a benchmark's worker. See protocol.ts. */
 public final class Worker implements SimpleJob {
   private static final Gson GSON = new Gson();
+  private static final String EVERY_SECOND = "* * * * * ?";
+  private static final String YEARLY = "0 0 0 1 1 ?";
+  /** With more jobs, those that already fire keep it from ever scheduling the rest. So they wait for `start`. */
+  private static final int MOST_STARTED_AT_BOOT = 100;
+  /** For the first sharding and the warming up, which fewer jobs get while they boot. */
+  private static final int SETTLING_MILLISECONDS = 20_000;
 
   private static final class Plan {
     String server;
     String namespace;
-    String cron = "* * * * * ?";
+    String cron = EVERY_SECOND;
     int jobs;
     int shards;
     boolean failover;
@@ -40,9 +47,10 @@ public final class Worker implements SimpleJob {
     ZookeeperRegistryCenter registry = new ZookeeperRegistryCenter(settings);
     registry.init();
     Worker worker = new Worker();
+    boolean startsLate = plan.jobs > MOST_STARTED_AT_BOOT;
     for (int job = 0; job < plan.jobs; job++) {
       JobConfiguration config = JobConfiguration.newBuilder("job-" + job, plan.shards)
-          .cron(plan.cron)
+          .cron(startsLate ? YEARLY : plan.cron)
           .failover(plan.failover)
           // Its failover needs the record of running shards.
           .monitorExecution(plan.monitorExecution || plan.failover)
@@ -53,9 +61,21 @@ public final class Worker implements SimpleJob {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
     for (String command = input.readLine(); command != null; command = input.readLine()) {
       if (command.equals("hold")) worker.holding = true;
+      if (command.equals("start") && startsLate) start(registry, plan);
       send(command, worker.takeRuns());
     }
     Runtime.getRuntime().halt(0);
+  }
+
+  /** Edits each job's cron, as ElasticJob's console does. */
+  private static void start(ZookeeperRegistryCenter registry, Plan plan) throws Exception {
+    List<String> configs = new ArrayList<>();
+    for (int job = 0; job < plan.jobs; job++) configs.add(registry.getDirectly("/job-" + job + "/config"));
+    for (int job = 0; job < plan.jobs; job++) {
+      byte[] config = configs.get(job).replace(YEARLY, "'" + plan.cron + "'").getBytes(StandardCharsets.UTF_8);
+      registry.getClient().setData().inBackground().forPath("/job-" + job + "/config", config);
+    }
+    Thread.sleep(SETTLING_MILLISECONDS);
   }
 
   @Override

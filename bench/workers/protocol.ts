@@ -26,8 +26,11 @@ export interface Plan extends Workload {
   readonly processes: number;
 }
 
-/** `runs` and `stop` are answered with the runs since the last answer. After `hold`, a run says `held` and never ends. */
-export type Command = 'runs' | 'stop' | 'hold' | 'heap';
+/**
+ * `runs` and `stop` are answered with the runs since the last answer. After `hold`, a run says `held` and never ends.
+ * `start` is for Java, which holds back the schedule of a large workload until every process has booted.
+ */
+export type Command = 'runs' | 'stop' | 'hold' | 'heap' | 'start';
 
 /** Four numbers for each run: job, item, fire time and the time at which the handler began. */
 export type PackedRuns = number[];
