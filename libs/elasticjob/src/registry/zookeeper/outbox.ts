@@ -11,10 +11,6 @@ export class Outbox<Message> {
     private readonly schedule: (flush: () => void) => void,
   ) {}
 
-  get size(): number {
-    return this.batch.length;
-  }
-
   add(message: Message): void {
     if (this.batch.push(message) >= BATCH_SIZE) return this.flush();
     if (this.scheduled) return;

@@ -121,11 +121,12 @@ export class Keeper {
     // A request to close can be lost without a sign, so it is repeated until a server says that the session is gone.
     if (this.leaving) return link.closeSession();
 
-    link.onChange = (change, path) => this.outbox.add(['change', change, path]);
+    // A message waits for company only while more answers are due.
+    const report = (message: FromKeeper): void => (calls.isIdle ? this.outbox.send(message) : this.outbox.add(message));
+    link.onChange = (change, path) => report(['change', change, path]);
     const calls = new CallWindow(this.treeOn(link), (call, answer) => {
       trackMembership(this.membership, call, answer);
-      if (calls.isIdle) this.outbox.send(answer);
-      else this.outbox.add(answer);
+      report(answer);
     });
     this.attachment = { number: ++this.attachments, link, calls, resumed: false };
     await this.keepLease(this.attachment, link.timeoutMilliseconds);

@@ -5,17 +5,16 @@ import type { FromKeeper, ToKeeper } from '../protocol.js';
 import { type Driver, loadDriver } from './driver.js';
 import { Keeper } from './keeper.js';
 
+/** Replies trickle in one by one, and to wake the application for each costs a fifth of a busy machine. */
+const GATHER_MILLISECONDS = 2;
+
 function main(): void {
   // These reach a whole process group or service, and the application needs its session while it drains.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR2']) process.on(signal, () => undefined);
 
   const outbox: Outbox<FromKeeper> = new Outbox(
     (batch) => process.send!(batch, () => undefined),
-    // The driver reads one reply each turn of the event loop, so the batch leaves after a turn that added none.
-    function whenQuiet(flush, size = -1): void {
-      if (outbox.size === size) flush();
-      else setImmediate(whenQuiet, flush, outbox.size);
-    },
+    (flush) => setTimeout(flush, GATHER_MILLISECONDS),
   );
   const exit = (): void => {
     outbox.flush();
