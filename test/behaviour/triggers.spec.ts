@@ -1,4 +1,5 @@
-import { describe, expect } from '@jest/globals';
+import { describe, expect, jest } from '@jest/globals';
+import { ReplyLostError } from '../../libs/elasticjob/src/registry/registry.js';
 import { dateAt, DAY, EVERY_10_SECONDS, HOUR, job, MINUTE, range, scenario, secondOf } from './cluster.js';
 
 describe('a trigger', () => {
@@ -244,5 +245,21 @@ describe('finished requests', () => {
     for (let count = 0; count < 1050; count++) await cluster.fire('sync');
     await cluster.advance(3 * MINUTE);
     expect(cluster.paths(/firings\/[^/]+$/)).toHaveLength(1000);
+  });
+});
+
+describe('a lost reply', () => {
+  scenario('does not keep a withdrawn slot from being recorded', async (cluster) => {
+    await cluster.stop(await cluster.add(job('sync')));
+    const { id } = await cluster.operations.trigger('sync');
+    const session = await cluster.client.engine.session();
+    const create = session.create.bind(session);
+    jest.spyOn(session, 'create').mockImplementation(async (...call) => {
+      const result = await create(...call);
+      if (typeof result === 'object') throw new ReplyLostError();
+      return result;
+    });
+    expect(await cluster.operations.cancel('sync', { requestId: id })).toBe(1);
+    expect(cluster.outcomes()).toMatchObject([{ firingId: id, status: 'cancelled' }]);
   });
 });

@@ -1,7 +1,7 @@
 import { changePlan, type StoredPlan } from '../cluster/plan-store.js';
 import type { Plan } from '../cluster/plan.js';
 import { awaitsLayout, readRequest, requestSlot } from '../firing/request.js';
-import { itemsWithResult, markFiring, publishResult } from '../firing/results.js';
+import { itemsWithResult, markFiring, publishResult, readResults } from '../firing/results.js';
 import type { Session } from '../registry/registry.js';
 import type { ShardOutcome } from '../shard/outcome.js';
 import { fenceRecord, peekRecord, type ShardRecord } from '../shard/record.js';
@@ -103,7 +103,10 @@ export async function cancelRequest(
     } as const;
     const moment = { shard: { jobName, incarnation: plan.incarnation, item }, instanceId: '', now: context.now() };
     const outcome = passOutcome(passed, moment);
-    const published = await publishResult(session, paths, outcome);
+    // After a lost reply, the result that was there first is this one.
+    const published =
+      (await publishResult(session, paths, outcome)) ||
+      sameJson(await readResults(session, paths, id, [item]), [outcome]);
     if (published) recorded(outcome);
     return published;
   };
