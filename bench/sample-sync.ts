@@ -1,4 +1,4 @@
-// npm run -s compile && node dist/esm/bench/sample-sync.js [SKUS]
+// npm run bench:sample -- [SKUS]
 // Times one process of the sample, which then runs all four shards, beside the plain way. Linux only, for /proc.
 import { readFileSync } from 'node:fs';
 import { NestFactory } from '@nestjs/core';
@@ -6,6 +6,8 @@ import { ElasticJobModule, ElasticJobService } from 'nestjs-elasticjob';
 import { seedRedis } from '../apps/inventory-sync/src/seed/seed-redis.js';
 import { childrenOf } from '../test/nest/processes.js';
 import { SampleCluster } from '../test/sample/sample-cluster.js';
+
+const TARGET = 10;
 
 const skus = Number(process.argv[2] ?? 1_000_000);
 if (!Number.isInteger(skus) || skus < 4) throw new Error('Give the number of SKUs, at least 4');
@@ -59,7 +61,8 @@ try {
     const pid = sample.child.pid!;
     console.log(`Peak resident memory: ${peakMegabytes(pid)} MB; its keeper ${childrenOf(pid).map(peakMegabytes)} MB`);
     const plain = await measure('Plain, every quantity changed', 2, plainSync);
-    console.log(`The sample is ${(fast / plain).toFixed(1)} times as fast`);
+    console.log(`The sample is ${(fast / plain).toFixed(1)} times as fast; the target is ${TARGET}`);
+    if (fast / plain < TARGET) process.exitCode = 1;
   } finally {
     await client.close();
   }
