@@ -64,5 +64,7 @@ export interface LiveJob {
   catchUp(): Promise<boolean>;
   /** Whether this instance should start work on this shard. */
   owns(item: number): boolean;
+  /** Told of a run that is still going at a sweep, so a short run costs nothing. */
+  runLasts(item: number, since: number): void;
   report(kind: ProblemKind, message: string, item?: number): void;
 }

@@ -75,8 +75,8 @@ export class JavaBridge {
     this.triggers.update();
   }
 
-  runStarted(item: number): void {
-    if (this.owner.incarnation?.stored.plan.settings.monitorExecution) this.marks.runStarted(item);
+  runLasts(item: number, since: number): void {
+    if (this.owner.incarnation?.stored.plan.settings.monitorExecution) this.marks.runLasts(item, since);
   }
 
   stop(): void {

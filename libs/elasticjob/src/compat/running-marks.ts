@@ -13,7 +13,8 @@ const SHOWN_AFTER = 1000;
  */
 export class RunningMarks {
   private readonly loop: Loop;
-  private readonly startedAt = new Map<number, number>();
+  /** By the promise that stands for a run in `unwinding`. */
+  private readonly startedAt = new WeakMap<Promise<void>, number>();
   private readonly marked = new Set<number>();
   private readonly awaited = new WeakSet<Promise<void>>();
   private javaPresent = false;
@@ -27,10 +28,9 @@ export class RunningMarks {
     this.loop = new Loop(scope, () => this.step(), jobName);
   }
 
-  runStarted(item: number): void {
-    const now = this.scope.now();
-    this.startedAt.set(item, now);
-    this.loop.wakeBy(now + SHOWN_AFTER);
+  runLasts(item: number, since: number): void {
+    this.startedAt.set(this.memory.unwinding.get(item)!, since);
+    this.loop.wakeBy(since + SHOWN_AFTER);
   }
 
   /** While Java is there every run is marked at once. Resolves when that is done, and tells whether it worked. */
@@ -50,7 +50,7 @@ export class RunningMarks {
     const now = scope.now();
     const wanted = new Set<number>();
     for (const [item, returned] of this.memory.unwinding) {
-      const due = (this.startedAt.get(item) ?? Infinity) + SHOWN_AFTER;
+      const due = (this.startedAt.get(returned) ?? Infinity) + SHOWN_AFTER;
       if (!this.javaPresent && now < due) this.loop.wakeBy(due);
       else {
         wanted.add(item);

@@ -35,6 +35,8 @@ export class Attempt implements LocalRun, ContextPorts, RunControl {
   private interrupted?: Deferred;
   private report?: RunReport;
   private phase: 'preparing' | 'running' | 'over' = 'preparing';
+  /** When the handler was called, until a sweep has passed that on. */
+  private calledAt?: number;
   private publishedAt?: number;
   private publishing?: Promise<unknown>;
   private overdueAt?: number;
@@ -67,6 +69,7 @@ export class Attempt implements LocalRun, ContextPorts, RunControl {
     if (early || !scope.session.hasLease()) return { kind: 'unstarted' };
 
     this.phase = 'running';
+    this.calledAt = prepare ? scope.now() : began;
     const { timeoutMilliseconds } = this.job.stored.plan.settings;
     let cancelTimeout: Cancel | undefined;
     if (timeoutMilliseconds) cancelTimeout = scope.clock.after(timeoutMilliseconds, () => this.abort('timeout'));
@@ -96,6 +99,8 @@ export class Attempt implements LocalRun, ContextPorts, RunControl {
   sweep(): void {
     if (this.phase === 'over') return;
     const { scope } = this.job.host;
+    if (this.calledAt !== undefined) this.job.runLasts(this.info.shardingItem, this.calledAt);
+    this.calledAt = undefined;
     const monotonic = scope.clock.monotonic();
     if (this.report?.changed && !this.publishing && monotonic - (this.publishedAt ?? -Infinity) >= PUBLISH_INTERVAL) {
       this.publishedAt = monotonic;

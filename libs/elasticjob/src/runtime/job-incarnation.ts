@@ -40,7 +40,7 @@ export interface RunnerParts {
   readonly plan: Watched<PlanReading>;
   readonly memberIds: Watched<readonly string[]>;
   readonly leaderTools: LeaderTools;
-  runStarted(item: number): void;
+  runLasts(item: number, since: number): void;
 }
 
 /** One incarnation of a job under one session: this instance's shards of it and, at times, its leader. */
@@ -65,11 +65,7 @@ export class JobIncarnation implements LiveJob {
     public stored: StoredPlan,
     private readonly runner: RunnerParts,
   ) {
-    ({ name: this.name, code: this.code, pool: this.pool, memory: this.memory } = local);
-    this.handler = (context, control) => {
-      runner.runStarted(context.shardingItem);
-      return local.handler(context, control);
-    };
+    ({ name: this.name, code: this.code, handler: this.handler, pool: this.pool, memory: this.memory } = local);
     this.listeners = new ListenerService(this);
   }
 
@@ -104,6 +100,10 @@ export class JobIncarnation implements LiveJob {
 
   owns(item: number): boolean {
     return this.owned.has(item);
+  }
+
+  runLasts(item: number, since: number): void {
+    this.runner.runLasts(item, since);
   }
 
   report(kind: ProblemKind, message: string, item?: number): void {

@@ -174,7 +174,7 @@ export class JobRunner implements MembershipOwner, BridgeOwner {
         plan: this.plan,
         memberIds: this.membership.ids,
         leaderTools: this.leaderTools,
-        runStarted: (item) => this.bridge.runStarted(item),
+        runLasts: (item, since) => this.bridge.runLasts(item, since),
       });
     }
     this.incarnation.adopt(reading);
