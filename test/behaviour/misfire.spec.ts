@@ -55,6 +55,16 @@ describe.each(policies)('with %j', (options, middle) => {
 });
 
 describe('misfires', () => {
+  scenario('a time that passes while the instances set up a new job is only late', async (cluster) => {
+    const hook = { doBeforeJobExecutedAtLastStarted() {}, doAfterJobExecutedAtLastCompleted() {} };
+    const a = await cluster.add([], { handlers: [job('report', {}, undefined, { onceListeners: [hook] })] });
+    a.replyDelay = 500;
+    await cluster.to(9);
+    await cluster.operations.upsert('tenant', { handler: 'report', cron: EVERY_10_SECONDS, misfire: false });
+    await cluster.to(19);
+    expect(cluster.story()).toEqual(['10 succeeded']);
+  });
+
   scenario('a trigger keeps its turn when a busy shard moves to a newcomer', async (cluster) => {
     const declared = job('sync', { cron: EVERY_10_SECONDS, strategy: 'LAST' }, cluster.takes(25));
     await cluster.add(declared);

@@ -87,7 +87,9 @@ export class ShardingService {
   /** When no assignee is left, nobody could run what was due before the first of today's members came. */
   private unattendedUntil(plan: Plan, members: readonly ClusterNode[]): number {
     if (members.some(({ id }) => id in plan.assignment)) return plan.unattendedUntil;
-    const unplaced = plan.memberCount > 0 && Object.keys(plan.assignment).length === 0;
+    // A new job has no assignment either, for as long as it has no shards.
+    const unplaced =
+      this.job.stored.plan.layout.total > 0 && plan.memberCount > 0 && Object.keys(plan.assignment).length === 0;
     if (unplaced) return this.job.host.scope.now() - JOINING_ALLOWANCE;
     const firstJoined = Math.min(...members.map(({ stat }) => stat.createdAt)) + this.job.host.scope.clockOffset;
     return Math.max(plan.unattendedUntil, Math.round(firstJoined - JOINING_ALLOWANCE));
