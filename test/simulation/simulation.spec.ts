@@ -26,13 +26,14 @@ describe('the seeded simulation', () => {
   });
 
   it.each([
-    ['version-check', /doubled/],
-    ['lease-check', /started after its session had ended/],
+    ['version-check', 'doubled'],
+    ['lease-check', 'started after its session had ended'],
   ])(
     'fails without the %s',
     async (sabotage, finding) => {
-      const { failed, output } = await runSeeds('--seeds', '60', '--sabotage', sabotage);
-      expect(output).toMatch(finding);
+      // Only about one storm in seventy freezes a process between its claim and its handler.
+      const { failed, output } = await runSeeds('--seeds', '1000', '--sabotage', sabotage, '--until', finding);
+      expect(output).toContain(finding);
       expect(failed).toBe(true);
     },
     120_000,
